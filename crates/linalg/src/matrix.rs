@@ -1,0 +1,255 @@
+//! Storage and element-wise operations.
+
+use std::ops::{Index, IndexMut, Range};
+
+/// A dense matrix, stored column after column.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dense<T> {
+    rows: usize,
+    cols: usize,
+    data: Vec<T>,
+}
+
+/// A dense matrix of doubles.
+pub type Matrix = Dense<f64>;
+
+impl<T: Copy + Default> Dense<T> {
+    /// A matrix of zeros.
+    pub fn zeros(rows: usize, cols: usize) -> Self {
+        Self { rows, cols, data: vec![T::default(); rows * cols] }
+    }
+
+    /// The matrix whose entry (i, j) is `entry(i, j)`.
+    pub fn from_fn(rows: usize, cols: usize, mut entry: impl FnMut(usize, usize) -> T) -> Self {
+        let mut data = Vec::with_capacity(rows * cols);
+        for j in 0..cols {
+            data.extend((0..rows).map(|i| entry(i, j)));
+        }
+        Self { rows, cols, data }
+    }
+
+    /// The symmetric matrix whose entries (i, j) and (j, i) are `entry(i, j)`, called with i ≤ j.
+    pub fn symmetric(size: usize, mut entry: impl FnMut(usize, usize) -> T) -> Self {
+        let mut out = Self::zeros(size, size);
+        for j in 0..size {
+            for i in 0..=j {
+                out.set_both(i, j, entry(i, j));
+            }
+        }
+        out
+    }
+
+    /// Takes over values that lie column after column.
+    ///
+    /// # Panics
+    /// If there are not `rows × cols` of them.
+    pub fn from_vec(rows: usize, cols: usize, data: Vec<T>) -> Self {
+        assert_eq!(data.len(), rows * cols, "a {rows} × {cols} matrix needs that many values");
+        Self { rows, cols, data }
+    }
+
+    /// A matrix written out row by row.
+    ///
+    /// # Panics
+    /// If the rows differ in length.
+    pub fn from_rows<R: AsRef<[T]>>(rows: &[R]) -> Self {
+        let cols = rows.first().map_or(0, |row| row.as_ref().len());
+        assert!(rows.iter().all(|row| row.as_ref().len() == cols), "rows differ in length");
+        Self::from_fn(rows.len(), cols, |i, j| rows[i].as_ref()[j])
+    }
+
+    /// The number of rows.
+    #[inline]
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns.
+    #[inline]
+    pub fn cols(&self) -> usize {
+        self.cols
+    }
+
+    /// All values, column after column.
+    #[inline]
+    pub fn values(&self) -> &[T] {
+        &self.data
+    }
+
+    /// All values, column after column, to change.
+    #[inline]
+    pub fn values_mut(&mut self) -> &mut [T] {
+        &mut self.data
+    }
+
+    /// Gives up the values, column after column.
+    pub fn into_values(self) -> Vec<T> {
+        self.data
+    }
+
+    /// Column `j`.
+    #[inline]
+    pub fn col(&self, j: usize) -> &[T] {
+        &self.data[j * self.rows..(j + 1) * self.rows]
+    }
+
+    /// Column `j`, to change.
+    #[inline]
+    pub fn col_mut(&mut self, j: usize) -> &mut [T] {
+        &mut self.data[j * self.rows..(j + 1) * self.rows]
+    }
+
+    /// Column `target` to change, beside another column `source` to read.
+    #[inline]
+    pub fn col_pair(&mut self, target: usize, source: usize) -> (&mut [T], &[T]) {
+        let span = |j: usize| j * self.rows..(j + 1) * self.rows;
+        let spans = [span(target), span(source)];
+        let [target, source] = self.data.get_disjoint_mut(spans).expect("two different columns");
+        (target, source)
+    }
+
+    /// The columns in order.
+    pub fn columns(&self) -> impl ExactSizeIterator<Item = &[T]> + Clone {
+        (0..self.cols).map(|j| self.col(j))
+    }
+
+    /// Sets entries (i, j) and (j, i).
+    #[inline]
+    pub fn set_both(&mut self, i: usize, j: usize, value: T) {
+        self[(i, j)] = value;
+        self[(j, i)] = value;
+    }
+
+    /// The transpose.
+    pub fn transpose(&self) -> Self {
+        const TILE: usize = 16;
+        let mut out = Self::zeros(self.cols, self.rows);
+        for start in (0..self.cols).step_by(TILE) {
+            for i in 0..self.rows {
+                for j in start..self.cols.min(start + TILE) {
+                    out[(j, i)] = self[(i, j)];
+                }
+            }
+        }
+        out
+    }
+
+    /// The given rows and columns, in the given order.
+    pub fn select(&self, rows: &[usize], cols: &[usize]) -> Self {
+        Self::from_fn(rows.len(), cols.len(), |i, j| self[(rows[i], cols[j])])
+    }
+
+    /// The square block on the given rows and the same columns.
+    pub fn block(&self, indices: &[usize]) -> Self {
+        self.select(indices, indices)
+    }
+
+    /// The given columns, whole.
+    pub fn select_columns(&self, cols: impl IntoIterator<Item = usize>) -> Self {
+        let mut out = Self::zeros(self.rows, 0);
+        for j in cols {
+            out.data.extend_from_slice(self.col(j));
+            out.cols += 1;
+        }
+        out
+    }
+
+    /// A run of rows, whole.
+    pub fn row_range(&self, rows: Range<usize>) -> Self {
+        let mut data = Vec::with_capacity(rows.len() * self.cols);
+        self.columns().for_each(|column| data.extend_from_slice(&column[rows.clone()]));
+        Self::from_vec(rows.len(), self.cols, data)
+    }
+
+    /// The diagonal.
+    pub fn diagonal(&self) -> Vec<T> {
+        (0..self.rows.min(self.cols)).map(|i| self[(i, i)]).collect()
+    }
+
+    /// Applies `f` to each entry.
+    pub fn map<U>(&self, f: impl Fn(T) -> U) -> Dense<U> {
+        Dense { rows: self.rows, cols: self.cols, data: self.data.iter().map(|&x| f(x)).collect() }
+    }
+
+    /// The rows as nested vectors.
+    pub fn to_rows(&self) -> Vec<Vec<T>> {
+        (0..self.rows).map(|i| (0..self.cols).map(|j| self[(i, j)]).collect()).collect()
+    }
+}
+
+impl Matrix {
+    /// The identity.
+    pub fn identity(size: usize) -> Self {
+        Self::from_fn(size, size, |i, j| f64::from(i == j))
+    }
+
+    /// Adds `weight × other`.
+    pub fn add_scaled(&mut self, weight: f64, other: &Self) {
+        assert_eq!((self.rows, self.cols), (other.rows, other.cols), "shapes differ");
+        crate::vector::add_scaled(&mut self.data, weight, &other.data);
+    }
+
+    /// `self + weight × other`.
+    pub fn plus(&self, weight: f64, other: &Self) -> Self {
+        let mut sum = self.clone();
+        sum.add_scaled(weight, other);
+        sum
+    }
+
+    /// `factor × self`.
+    pub fn scaled(&self, factor: f64) -> Self {
+        self.map(|x| x * factor)
+    }
+
+    /// D A D, for the diagonal matrix D of `scales`.
+    pub fn rescaled(&self, scales: &[f64]) -> Self {
+        Self::from_fn(self.rows, self.cols, |i, j| self[(i, j)] * (scales[i] * scales[j]))
+    }
+
+    /// Splits A into D R D with R of unit diagonal, and gives R and the diagonal of D.
+    pub fn to_unit_diagonal(&self) -> (Self, Vec<f64>) {
+        let scales: Vec<f64> = self.diagonal().iter().map(|x| x.sqrt()).collect();
+        let entry = |i: usize, j: usize| self[(i, j)] / (scales[i] * scales[j]);
+        (Self::symmetric(self.rows, |i, j| if i == j { 1.0 } else { entry(i, j) }), scales)
+    }
+
+    /// The sum of the products of matching entries, tr(AᵀB).
+    pub fn inner(&self, other: &Self) -> f64 {
+        crate::vector::dot(&self.data, &other.data)
+    }
+
+    /// The largest absolute difference between matching entries; NaN if any is.
+    pub fn distance(&self, other: &Self) -> f64 {
+        let differences = self.data.iter().zip(&other.data).map(|(a, b)| (a - b).abs());
+        differences.max_by(f64::total_cmp).unwrap_or(0.0)
+    }
+
+    /// The 2 × 2 minor on rows (i, j) and columns (k, l): a_ik a_jl − a_il a_jk.
+    #[inline]
+    pub fn minor(&self, [i, j, k, l]: [usize; 4]) -> f64 {
+        self[(i, k)] * self[(j, l)] - self[(i, l)] * self[(j, k)]
+    }
+}
+
+impl<T> Index<(usize, usize)> for Dense<T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, (i, j): (usize, usize)) -> &T {
+        debug_assert!(i < self.rows);
+        &self.data[j * self.rows + i]
+    }
+}
+
+impl<T> IndexMut<(usize, usize)> for Dense<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, (i, j): (usize, usize)) -> &mut T {
+        debug_assert!(i < self.rows);
+        &mut self.data[j * self.rows + i]
+    }
+}
+
+/// The positions (i, j) with i < j of a square matrix, column after column.
+pub fn pairs(size: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
+    (0..size).flat_map(|j| (0..j).map(move |i| (i, j)))
+}

@@ -1,0 +1,246 @@
+//! Kernels that are written once and run on the widest registers that the CPU has.
+//!
+//! [`Lanes`] has no fused multiply-add, so a lane's result is the same bits at every width.
+//!
+//! ```
+//! use gltm_linalg::simd::{self, Isa, Kernel, Lanes};
+//!
+//! struct CountNegative<'a>(&'a [f64; 8]);
+//! impl Kernel for CountNegative<'_> {
+//!     type Output = u32;
+//!     #[inline(always)]
+//!     fn run<I: Isa>(self, isa: I) -> u32 {
+//!         let registers = self.0.chunks(I::WIDTH);
+//!         registers.map(|values| Lanes::load(isa, values).negative().count_ones()).sum()
+//!     }
+//! }
+//! assert_eq!(simd::run(CountNegative(&[1., -2., 3., -4., 5., 6., 7., -8.])), 3);
+//! ```
+
+use pulp::Simd;
+use std::ops::{Add, Div, Mul, Sub};
+use std::sync::atomic::{AtomicU8, Ordering};
+
+/// The most lanes that any instruction set has.
+pub const MAX_WIDTH: usize = 8;
+
+/// An instruction set that the CPU was found to have.
+pub trait Isa: Simd {
+    /// Doubles in one register.
+    const WIDTH: usize = Self::F64_LANES;
+    /// The sign bit of each lane, the first lane lowest.
+    fn sign_bits(self, register: Self::f64s) -> u8;
+}
+
+impl Isa for pulp::Scalar {
+    #[inline(always)]
+    fn sign_bits(self, register: f64) -> u8 {
+        (register.to_bits() >> 63) as u8
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Isa for pulp::x86::V3 {
+    #[inline(always)]
+    fn sign_bits(self, register: Self::f64s) -> u8 {
+        self.avx._mm256_movemask_pd(pulp::cast(register)) as u8
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Isa for pulp::x86::V4 {
+    #[inline(always)]
+    fn sign_bits(self, register: Self::f64s) -> u8 {
+        self.avx512dq._mm512_movepi64_mask(pulp::cast(register))
+    }
+}
+
+/// Work to compile once for each instruction set.
+pub trait Kernel {
+    /// What the work gives.
+    type Output;
+    /// Does the work. It, and all that it calls with lanes, must be `#[inline(always)]`: code
+    /// that is not inlined is compiled without the wide instructions.
+    fn run<I: Isa>(self, isa: I) -> Self::Output;
+}
+
+/// The instruction sets, narrowest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    /// One lane.
+    Scalar,
+    /// Four lanes.
+    Avx2,
+    /// Eight lanes.
+    Avx512,
+}
+
+static LIMIT: AtomicU8 = AtomicU8::new(Level::Avx512 as u8);
+
+impl Level {
+    /// Every level, for tests that compare them.
+    pub const ALL: [Level; 3] = [Level::Scalar, Level::Avx2, Level::Avx512];
+
+    /// Keeps all later calls of [`run`] in this process at or below this level.
+    pub fn set_as_limit(self) {
+        LIMIT.store(self as u8, Ordering::Relaxed);
+    }
+
+    /// Runs a kernel at this level, or at the best lower one that the CPU has.
+    #[inline]
+    pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
+        #[cfg(target_arch = "x86_64")]
+        {
+            struct Call<K, I>(K, I);
+            impl<K: Kernel, I: Isa> pulp::NullaryFnOnce for Call<K, I> {
+                type Output = K::Output;
+                #[inline(always)]
+                fn call(self) -> K::Output {
+                    self.0.run(self.1)
+                }
+            }
+            if let Some(isa) = pulp::x86::V4::try_new().filter(|_| self >= Level::Avx512) {
+                return isa.vectorize(Call(kernel, isa));
+            }
+            if let Some(isa) = pulp::x86::V3::try_new().filter(|_| self >= Level::Avx2) {
+                return isa.vectorize(Call(kernel, isa));
+            }
+        }
+        kernel.run(pulp::Scalar)
+    }
+}
+
+/// Runs a kernel on the widest registers allowed.
+#[inline]
+pub fn run<K: Kernel>(kernel: K) -> K::Output {
+    Level::ALL[usize::from(LIMIT.load(Ordering::Relaxed))].run(kernel)
+}
+
+/// Runs plain loops where the compiler may use wide registers. Mark the closure
+/// `#[inline(always)]`.
+#[inline]
+pub fn widen<T>(loops: impl FnOnce() -> T) -> T {
+    struct Loops<F>(F);
+    impl<T, F: FnOnce() -> T> Kernel for Loops<F> {
+        type Output = T;
+        #[inline(always)]
+        fn run<I: Isa>(self, _: I) -> T {
+            self.0()
+        }
+    }
+    run(Loops(loops))
+}
+
+/// One register of doubles, with arithmetic lane by lane.
+#[derive(Clone, Copy, Debug)]
+pub struct Lanes<I: Isa>(I::f64s, I);
+
+impl<I: Isa> Lanes<I> {
+    /// The mask with every lane's bit set.
+    pub const ALL: u8 = ((1u16 << I::WIDTH) - 1) as u8;
+
+    /// The same value in every lane.
+    #[inline(always)]
+    pub fn splat(isa: I, value: f64) -> Self {
+        Self(isa.splat_f64s(value), isa)
+    }
+
+    /// The first [`Isa::WIDTH`] values of a slice.
+    #[inline(always)]
+    pub fn load(isa: I, values: &[f64]) -> Self {
+        Self(I::as_simd_f64s(&values[..I::WIDTH]).0[0], isa)
+    }
+
+    /// The value in one lane.
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> f64 {
+        pulp::bytemuck::cast_slice(std::slice::from_ref(&self.0))[lane]
+    }
+
+    /// The square root.
+    #[inline(always)]
+    pub fn sqrt(self) -> Self {
+        Self(self.1.sqrt_f64s(self.0), self.1)
+    }
+
+    /// The absolute value.
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self(self.1.abs_f64s(self.0), self.1)
+    }
+
+    /// The larger of two values.
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        Self(self.1.max_f64s(self.0, other.0), self.1)
+    }
+
+    /// A mask of the lanes whose sign bit is set.
+    #[inline(always)]
+    pub fn negative(self) -> u8 {
+        self.1.sign_bits(self.0)
+    }
+}
+
+macro_rules! operator {
+    ($name:ident, $method:ident, $instruction:ident) => {
+        impl<I: Isa> $name for Lanes<I> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(self.1.$instruction(self.0, other.0), self.1)
+            }
+        }
+    };
+}
+operator!(Add, add, add_f64s);
+operator!(Sub, sub, sub_f64s);
+operator!(Mul, mul, mul_f64s);
+operator!(Div, div, div_f64s);
+
+/// A double or a register of them, so that one formula serves both.
+pub trait Arithmetic:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
+}
+impl Arithmetic for f64 {}
+impl<I: Isa> Arithmetic for Lanes<I> {}
+
+/// ln x for a positive normal float, to about 1e-7, without a branch or a call.
+///
+/// With x = 2ᵉ f and f in [√½, √2), ln f = 2 artanh((f − 1)/(f + 1)), a series that converges fast.
+#[inline(always)]
+pub fn ln(x: f32) -> f32 {
+    let exponent = (x.to_bits() as i32 - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let fraction = f32::from_bits((x.to_bits() as i32 - (exponent << 23)) as u32);
+    let s = (fraction - 1.0) / (fraction + 1.0);
+    let t = s * s;
+    let series = 2.0 + t * (2.0 / 3.0 + t * (2.0 / 5.0 + t * (2.0 / 7.0 + t * (2.0 / 9.0))));
+    exponent as f32 * std::f32::consts::LN_2 + s * series
+}
+
+/// (sin x, cos x) for |x| ≤ π/4, to about 1e-7, by their Taylor series.
+#[inline(always)]
+pub fn sin_cos(x: f32) -> (f32, f32) {
+    const NINTH: f32 = 1.0 / 362_880.0;
+    let t = x * x;
+    let sin = 1.0 + t * (-1.0 / 6.0 + t * (1.0 / 120.0 + t * (-1.0 / 5040.0 + t * NINTH)));
+    let cos = 1.0 + t * (-0.5 + t * (1.0 / 24.0 + t * (-1.0 / 720.0 + t * (1.0 / 40_320.0))));
+    (x * sin, cos)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_series_match_the_standard_library() {
+        for k in 1..100_000 {
+            let u = k as f32 / 100_000.0;
+            for x in [u, u * 1e-9] {
+                assert!((super::ln(x) - x.ln()).abs() <= 3e-7 * x.ln().abs());
+            }
+            let angle = (u - 0.5) * std::f32::consts::FRAC_PI_2;
+            let (sin, cos) = super::sin_cos(angle);
+            assert!((sin - angle.sin()).abs() < 2e-7 && (cos - angle.cos()).abs() < 2e-7);
+        }
+    }
+}

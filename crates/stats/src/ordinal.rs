@@ -1,0 +1,261 @@
+//! Polychoric correlations of ordinal items, with each row's influence on them.
+//!
+//! An item is a standard normal variable cut at thresholds. The thresholds come from the item's
+//! own margin, and each correlation maximises the likelihood of its pair's table, over the rows
+//! that observe both. A row's influence is its score for the correlation, corrected for what the
+//! row does to the thresholds, over the information.
+
+use crate::{Rows, SampleError, tail};
+use gltm_linalg::{Dense, Matrix, pairs};
+use rayon::prelude::*;
+
+/// Data are taken as ordinal when every column has at most this many integer levels.
+pub const RECOGNISED_LEVELS: usize = 7;
+/// The most levels that an item may have.
+pub const MAX_LEVELS: usize = 20;
+/// Estimates stay within ± this.
+const BOUND: f64 = 0.999;
+/// Stands for an infinite threshold.
+const FAR: f64 = 8.5;
+
+/// Whether every variable has at most [`RECOGNISED_LEVELS`] distinct values, all integers.
+pub fn looks_ordinal(rows: &Rows) -> bool {
+    (0..rows.m()).all(|i| is_item(rows, i))
+}
+
+/// Whether one variable has at most [`RECOGNISED_LEVELS`] distinct values, all integers.
+pub fn is_item(rows: &Rows, variable: usize) -> bool {
+    let levels = levels(rows, variable, RECOGNISED_LEVELS);
+    levels.is_some_and(|levels| levels.iter().all(|level| level.fract() == 0.0))
+}
+
+fn levels(rows: &Rows, variable: usize, most: usize) -> Option<Vec<f64>> {
+    let mut levels = Vec::new();
+    for value in rows.observations().columns().map(|row| row[variable]) {
+        if !value.is_nan() && !levels.contains(&value) {
+            levels.push(value);
+            if levels.len() > most {
+                return None;
+            }
+        }
+    }
+    levels.sort_unstable_by(f64::total_cmp);
+    Some(levels)
+}
+
+/// One variable. Its codes count levels from 0; the code after the last level is a gap.
+#[derive(Clone, Debug)]
+struct Item {
+    codes: Vec<u8>,
+    /// With −FAR and FAR at the ends.
+    thresholds: Vec<f64>,
+    /// The share of observed values below each threshold.
+    below: Vec<f64>,
+    observed: f64,
+}
+
+impl Item {
+    fn new(rows: &Rows, variable: usize) -> Result<Self, SampleError> {
+        let name = || rows.names()[variable].clone();
+        let levels = levels(rows, variable, MAX_LEVELS)
+            .ok_or_else(|| SampleError::TooManyLevels(name(), MAX_LEVELS))?;
+        let code = |row: &[f64]| levels.iter().take_while(|&&l| l != row[variable]).count() as u8;
+        let codes: Vec<u8> = rows.observations().columns().map(code).collect();
+        let mut cumulative = vec![0.0; levels.len() + 2];
+        codes.iter().for_each(|&code| cumulative[usize::from(code) + 1] += 1.0);
+        cumulative.pop();
+        (1..cumulative.len()).for_each(|k| cumulative[k] += cumulative[k - 1]);
+        let observed = cumulative[levels.len()];
+        if observed < 3.0 {
+            return Err(SampleError::Unobserved(name()));
+        }
+        if levels.len() < 2 {
+            return Err(SampleError::Constant(name()));
+        }
+        let below: Vec<f64> = cumulative.iter().map(|count| count / observed).collect();
+        let thresholds = below.iter().map(|&p| tail::normal_quantile(p).clamp(-FAR, FAR)).collect();
+        Ok(Self { codes, thresholds, below, observed })
+    }
+
+    fn levels(&self) -> usize {
+        self.thresholds.len() - 1
+    }
+
+    /// What one row with this code does to threshold `t`.
+    fn threshold_influence(&self, code: usize, t: usize) -> f64 {
+        let density = tail::normal_density(self.thresholds[t]);
+        let observed = f64::from(code < self.levels());
+        observed * (f64::from(code < t) - self.below[t]) / (density * self.observed)
+    }
+}
+
+/// The probabilities of a pair's cells at one correlation, and their derivatives in it.
+struct Cells {
+    probability: Matrix,
+    slope: Matrix,
+}
+
+impl Cells {
+    fn new(first: &Item, second: &Item, rho: f64) -> Self {
+        let (a, b) = (&first.thresholds, &second.thresholds);
+        let inner = |s: usize, t: usize| a[s].abs() < FAR && b[t].abs() < FAR;
+        let above = Matrix::from_fn(a.len(), b.len(), |s, t| match inner(s, t) {
+            true => owens_t::biv_norm(a[s], b[t], rho),
+            false => (1.0 - first.below[s]).min(1.0 - second.below[t]),
+        });
+        let spread = (1.0 - rho * rho).sqrt();
+        let density = Matrix::from_fn(a.len(), b.len(), |s, t| match inner(s, t) {
+            true => tail::normal_density(a[s]) * tail::normal_density((b[t] - rho * a[s]) / spread),
+            false => 0.0,
+        });
+        let cells = |corner: &Matrix| {
+            Matrix::from_fn(a.len() - 1, b.len() - 1, |s, t| {
+                corner[(s, t)] - corner[(s + 1, t)] - corner[(s, t + 1)] + corner[(s + 1, t + 1)]
+            })
+        };
+        let probability = cells(&above).map(|p| p.max(1e-14));
+        Self { probability, slope: cells(&density).scaled(1.0 / spread) }
+    }
+
+    fn scores(&self) -> Matrix {
+        let (p, slope) = (&self.probability, &self.slope);
+        Matrix::from_fn(p.rows(), p.cols(), |s, t| slope[(s, t)] / p[(s, t)])
+    }
+}
+
+/// One pair's estimate.
+#[derive(Clone, Debug)]
+struct Pair {
+    correlation: f64,
+    /// n times the change in the estimate that is due to a row, by the row's two codes.
+    influence: Dense<f32>,
+    count: f64,
+    sparse: bool,
+}
+
+impl Pair {
+    fn new(first: &Item, second: &Item) -> Self {
+        let (k, l) = (first.levels(), second.levels());
+        let mut with_gaps = Dense::<u32>::zeros(k + 1, l + 1);
+        for (&s, &t) in first.codes.iter().zip(&second.codes) {
+            with_gaps[(s.into(), t.into())] += 1;
+        }
+        let mut table = Matrix::from_fn(k, l, |s, t| with_gaps[(s, t)].into());
+        let count: f64 = table.values().iter().sum();
+        if count == 0.0 {
+            let influence = Dense::zeros(k + 1, l + 1);
+            return Self { correlation: 0.0, influence, count, sparse: false };
+        }
+        let empty = table.values().iter().filter(|&&cell| cell == 0.0).count();
+        let mut rho = maximise(first, second, &table);
+        // Empty cells can put the maximum at ±1; half a row spread over them takes it off.
+        let corrected = empty > 0 && (k * l == 4 || rho.abs() > BOUND - 1e-6);
+        if corrected {
+            table = table.map(|cell| if cell == 0.0 { 0.5 / empty as f64 } else { cell });
+            rho = maximise(first, second, &table);
+        }
+        let cells = Cells::new(first, second, rho);
+        let scores = cells.scores();
+        let information = cells.slope.inner(&scores);
+        let through_first = through_thresholds(first, second, rho, &scores);
+        let through_second = through_thresholds(second, first, rho, &scores.transpose());
+        let n = first.codes.len() as f64;
+        let mut influence = Matrix::from_fn(k + 1, l + 1, |s, t| {
+            let direct = if s < k && t < l { scores[(s, t)] / count } else { 0.0 };
+            n * (direct - through_first[s] - through_second[t]) / information
+        });
+        let mean = influence.inner(&with_gaps.map(f64::from)) / n;
+        influence = influence.map(|value| value - mean);
+        let sparse = corrected || 3 * empty > k * l;
+        Self { correlation: rho, influence: influence.map(|value| value as f32), count, sparse }
+    }
+}
+
+/// The zero of the score: secant steps from a scoring step, kept inside a bracket.
+fn maximise(first: &Item, second: &Item, table: &Matrix) -> f64 {
+    let count: f64 = table.values().iter().sum();
+    let (mut low, mut high, mut rho) = (-BOUND, BOUND, 0.0);
+    let mut last: Option<(f64, f64)> = None;
+    for _ in 0..100 {
+        let cells = Cells::new(first, second, rho);
+        let scores = cells.scores();
+        let score = table.inner(&scores);
+        *(if score > 0.0 { &mut low } else { &mut high }) = rho;
+        let secant = last.map(|(at, value)| (value - score) / (rho - at)).filter(|&c| c > 0.0);
+        let step = score / secant.unwrap_or_else(|| count * cells.slope.inner(&scores));
+        if step.abs() < 1e-7 || high - low < 1e-9 {
+            return (rho + step).clamp(low, high);
+        }
+        last = Some((rho, score));
+        rho = if low < rho + step && rho + step < high { rho + step } else { (low + high) / 2.0 };
+    }
+    rho
+}
+
+/// For each code of `item`, the fall in the mean score that a row causes by moving its thresholds.
+fn through_thresholds(item: &Item, other: &Item, rho: f64, scores: &Matrix) -> Vec<f64> {
+    let spread = (1.0 - rho * rho).sqrt();
+    let cross_information = |s: usize| {
+        let at = item.thresholds[s];
+        let above = |t: usize| tail::normal((other.thresholds[t] - rho * at) / spread);
+        let moved = |t: usize| (above(t) - above(t + 1)) * (scores[(s - 1, t)] - scores[(s, t)]);
+        tail::normal_density(at) * (0..other.levels()).map(moved).sum::<f64>()
+    };
+    let cross: Vec<f64> = (1..item.levels()).map(cross_information).collect();
+    let total = |code| cross.iter().zip(1..).map(|(c, s)| c * item.threshold_influence(code, s)).sum();
+    (0..=item.levels()).map(total).collect()
+}
+
+/// The polychoric correlations of a table of items.
+#[derive(Clone, Debug)]
+pub struct Polychoric {
+    items: Vec<Item>,
+    /// In the order of [`pairs`].
+    pairs: Vec<Pair>,
+    correlation: Matrix,
+}
+
+impl Polychoric {
+    /// Estimates every pair. One that is never observed together gets 0 and no influence.
+    pub fn new(rows: &Rows) -> Result<Self, SampleError> {
+        let m = rows.m();
+        let items: Vec<_> = (0..m).into_par_iter().map(|i| Item::new(rows, i)).collect();
+        let items = items.into_iter().collect::<Result<Vec<Item>, _>>()?;
+        let list: Vec<(usize, usize)> = pairs(m).collect();
+        let pairs: Vec<Pair> = list.par_iter().map(|&(i, j)| Pair::new(&items[i], &items[j])).collect();
+        let mut correlation = Matrix::identity(m);
+        list.iter().zip(&pairs).for_each(|(&(i, j), p)| correlation.set_both(i, j, p.correlation));
+        Ok(Self { items, pairs, correlation })
+    }
+
+    /// The estimates. The matrix need not be positive definite, and is never smoothed.
+    pub fn correlation(&self) -> &Matrix {
+        &self.correlation
+    }
+
+    /// The pairs whose table is over a third empty, or needed half a row in its empty cells.
+    pub fn sparse_pairs(&self) -> Vec<(usize, usize)> {
+        let all = pairs(self.items.len()).zip(&self.pairs);
+        all.filter(|(_, pair)| pair.sparse).map(|(at, _)| at).collect()
+    }
+
+    /// How many rows observe both of two different items.
+    pub fn count(&self, i: usize, j: usize) -> usize {
+        self.pairs[i.max(j) * (i.max(j) - 1) / 2 + i.min(j)].count as usize
+    }
+
+    /// The summed influence of some rows. Over all rows it is zero, and the estimate's error is
+    /// about the mean of the rows' influences.
+    pub fn influence(&self, rows: &[usize]) -> Matrix {
+        let m = self.items.len();
+        let gather = |item: &Item| rows.iter().map(|&a| item.codes[a]).collect();
+        let codes: Vec<Vec<u8>> = self.items.iter().map(gather).collect();
+        let mut total = Matrix::zeros(m, m);
+        for ((i, j), pair) in pairs(m).zip(&self.pairs) {
+            let cells = codes[i].iter().zip(&codes[j]);
+            let sum = cells.map(|(&s, &t)| f64::from(pair.influence[(s.into(), t.into())])).sum();
+            total.set_both(i, j, sum);
+        }
+        total
+    }
+}

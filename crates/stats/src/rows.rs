@@ -1,0 +1,143 @@
+//! Observations with names, and perhaps gaps.
+
+use crate::{Centring, SampleError};
+use gltm_linalg::Matrix;
+use std::collections::{HashMap, HashSet};
+
+/// Observations of named variables. NaN marks a gap.
+#[derive(Clone, Debug)]
+pub struct Rows {
+    names: Vec<String>,
+    /// One observation a column, so that each lies together in memory.
+    data: Matrix,
+}
+
+impl Rows {
+    /// Takes over rows that lie one after another in `values`.
+    pub fn new(names: &[impl AsRef<str>], values: Vec<f64>) -> Result<Self, SampleError> {
+        let (names, m) = (distinct(names)?, names.len());
+        if m == 0 || !values.len().is_multiple_of(m) {
+            return Err(SampleError::Shape { values: values.len(), variables: m });
+        }
+        if let Some(at) = values.iter().position(|x| x.is_infinite()) {
+            return Err(SampleError::NotFinite(names[at % m].clone()));
+        }
+        Ok(Self { names, data: Matrix::from_vec(m, values.len() / m, values) })
+    }
+
+    /// The variables' names.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The number of variables.
+    pub fn m(&self) -> usize {
+        self.names.len()
+    }
+
+    /// The number of rows.
+    pub fn n(&self) -> usize {
+        self.data.cols()
+    }
+
+    /// One observation.
+    #[inline]
+    pub fn row(&self, index: usize) -> &[f64] {
+        self.data.col(index)
+    }
+
+    /// The m × n matrix that has one observation a column.
+    pub fn observations(&self) -> &Matrix {
+        &self.data
+    }
+
+    /// The number of empty cells.
+    pub fn gaps(&self) -> usize {
+        self.data.values().iter().filter(|x| x.is_nan()).count()
+    }
+
+    /// The named variables, in the order given.
+    pub fn select(&self, names: &[impl AsRef<str>]) -> Result<Self, SampleError> {
+        let columns = positions(&self.names, names)?;
+        let data = Matrix::from_fn(columns.len(), self.n(), |i, row| self.data[(columns[i], row)]);
+        Ok(Self { names: distinct(names)?, data })
+    }
+
+    /// The given rows, which may repeat.
+    pub fn take(&self, rows: impl IntoIterator<Item = usize>) -> Self {
+        Self { names: self.names.clone(), data: self.data.select_columns(rows) }
+    }
+
+    /// The indices of the rows with at least `observed` values.
+    pub fn rows_with(&self, observed: usize) -> Vec<usize> {
+        let enough = |&row: &usize| self.row(row).iter().filter(|x| !x.is_nan()).count() >= observed;
+        (0..self.n()).filter(enough).collect()
+    }
+
+    /// The rows without a gap.
+    pub fn complete(&self) -> Self {
+        self.take(self.rows_with(self.m()))
+    }
+
+    /// How many rows observe each pair; the diagonal counts single variables.
+    pub fn pair_counts(&self) -> Matrix {
+        self.data.map(|x| f64::from(!x.is_nan())).outer_square()
+    }
+
+    /// The rows with each variable's observed values at mean 0 and mean square 1, and the scale
+    /// that each was divided by.
+    pub fn standardised(&self, centring: Centring) -> Result<(Self, Vec<f64>), SampleError> {
+        let m = self.m();
+        let first = |i: usize| self.data.columns().map(|row| row[i]).find(|x| !x.is_nan());
+        let origin: Vec<f64> = (0..m).map(|i| first(i).unwrap_or(0.0)).collect();
+        let sum_over_rows = |term: &dyn Fn(usize, f64) -> f64| {
+            let mut sums = vec![0.0; m];
+            for row in self.data.columns() {
+                (0..m).filter(|&i| !row[i].is_nan()).for_each(|i| sums[i] += term(i, row[i]));
+            }
+            sums
+        };
+        let counts = sum_over_rows(&|_, _| 1.0);
+        let shifts = sum_over_rows(&|i, x| x - origin[i]);
+        let centre = |i: usize| match centring {
+            Centring::Estimated => origin[i] + shifts[i] / counts[i],
+            Centring::KnownZero => 0.0,
+        };
+        let means: Vec<f64> = (0..m).map(centre).collect();
+        let squares = sum_over_rows(&|i, x| (x - means[i]) * (x - means[i]));
+        let scales: Vec<f64> = (0..m).map(|i| (squares[i] / counts[i]).sqrt()).collect();
+        for (i, name) in self.names.iter().enumerate() {
+            if counts[i] < 3.0 {
+                return Err(SampleError::Unobserved(name.clone()));
+            }
+            check_variance(name, squares[i])?;
+        }
+        let data = Matrix::from_fn(m, self.n(), |i, a| (self.data[(i, a)] - means[i]) / scales[i]);
+        Ok((Self { names: self.names.clone(), data }, scales))
+    }
+}
+
+pub(crate) fn check_variance(name: &str, variance: f64) -> Result<(), SampleError> {
+    match variance {
+        v if !v.is_finite() => Err(SampleError::NotFinite(name.into())),
+        v if v <= 0.0 => Err(SampleError::Constant(name.into())),
+        _ => Ok(()),
+    }
+}
+
+pub(crate) fn distinct(names: &[impl AsRef<str>]) -> Result<Vec<String>, SampleError> {
+    let mut seen = HashSet::new();
+    match names.iter().map(AsRef::as_ref).find(|&name| !seen.insert(name)) {
+        Some(name) => Err(SampleError::DuplicateName(name.into())),
+        None => Ok(names.iter().map(|name| name.as_ref().into()).collect()),
+    }
+}
+
+pub(crate) fn positions(
+    names: &[String],
+    wanted: &[impl AsRef<str>],
+) -> Result<Vec<usize>, SampleError> {
+    let index: HashMap<&str, usize> = names.iter().map(String::as_str).zip(0..).collect();
+    let find = |name: &str| index.get(name).copied().ok_or(SampleError::UnknownName(name.into()));
+    wanted.iter().map(|name| find(name.as_ref())).collect()
+}
