@@ -1,0 +1,35 @@
+//! Trees as text: Newick and NEXUS as programs write them, and lavaan's `=~` syntax.
+
+mod lavaan;
+mod newick;
+mod nexus;
+mod tokens;
+mod write;
+
+use crate::{Draft, TreeError};
+
+/// The most brackets that may be open at once, and the most nodes in one tree.
+pub const MAX_NODES: usize = 1_000_000;
+
+/// Reads every tree of a text, whose format it recognises.
+///
+/// ```
+/// use gltm_tree::format::parse;
+///
+/// let factors = parse("f =~ a + b + c \n g =~ d + e")?[0].build()?;
+/// let newick = parse("[a comment] ((a:1,b:2,c:3)90,(d,e));")?[0].build()?;
+/// assert_eq!(factors.splits(), newick.splits());
+/// # Ok::<(), gltm_tree::TreeError>(())
+/// ```
+pub fn parse(text: &str) -> Result<Vec<Draft>, TreeError> {
+    let text = text.trim_start_matches('\u{feff}');
+    let start = text.trim_start();
+    let drafts = if start.get(..6).is_some_and(|word| word.eq_ignore_ascii_case("#nexus")) {
+        nexus::parse(text)?
+    } else if text.contains("=~") && !start.starts_with(['(', '[']) {
+        vec![lavaan::parse(text)?]
+    } else {
+        newick::parse(text)?
+    };
+    if drafts.is_empty() { Err(TreeError::Count(0)) } else { Ok(drafts) }
+}
