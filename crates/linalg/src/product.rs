@@ -58,6 +58,11 @@ impl<T: Real> Dense<T> {
         product(self.view(), other.view().transpose())
     }
 
+    /// A Bᵀ for a run of the rows of B.
+    pub fn times_t_rows(&self, other: &Self, rows: std::ops::Range<usize>) -> Self {
+        product(self.view(), other.view().subrows(rows.start, rows.len()).transpose())
+    }
+
     /// A Aᵀ, the sum of the outer products of the columns; exactly symmetric.
     pub fn outer_square(&self) -> Self {
         symmetric_product(self.view(), self.view().transpose())

@@ -1,0 +1,152 @@
+//! Counting the draws that meet each constraint.
+
+use crate::InverseWishart;
+use crate::law::{Visitor, slot};
+use gltm_linalg::simd::{Isa, Lanes};
+use gltm_stats::{Counter, Progress, Seed, Stream};
+use gltm_tree::Quartet;
+use gltm_tree::constraints::{self, Space, tripod};
+use rayon::prelude::*;
+
+/// The constraints to count on m variables: every triple, and the given quartets.
+#[derive(Clone, Debug)]
+pub struct Checks {
+    m: usize,
+    space: Space,
+    quartets: Vec<QuartetCheck>,
+}
+
+/// For ab|cd: the slots of ab, cd, ac, bd, ad, bc, and the places of its four triples.
+#[derive(Clone, Debug)]
+struct QuartetCheck {
+    pairs: [u32; 6],
+    triples: [u32; 4],
+}
+
+/// How many draws met each constraint.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tally {
+    /// Draws that met them all.
+    pub joint: u64,
+    /// Draws in which every triple has a positive product.
+    pub positivity: u64,
+    /// For each triple, draws that met its tripod constraint; see [`Tally::triple`].
+    triples: Vec<u64>,
+    /// For each quartet, draws that met its inequalities and its four tripods (6.1.3), and draws
+    /// that met its own inequalities, on the sizes of the correlations.
+    pub quartets: Vec<[u64; 2]>,
+}
+
+/// The place of a triple among those with the same or a smaller last member.
+fn place(mut triple: [usize; 3]) -> usize {
+    triple.sort_unstable();
+    let [i, j, k] = triple;
+    k * (k - 1) * (k - 2) / 6 + slot(i, j)
+}
+
+impl Tally {
+    /// The draws that met this triple's tripod constraint (6.1.2).
+    pub fn triple(&self, triple: [usize; 3]) -> u64 {
+        self.triples[place(triple)]
+    }
+
+    fn add(mut self, other: Self) -> Self {
+        self.joint += other.joint;
+        self.positivity += other.positivity;
+        let own = self.triples.iter_mut().chain(self.quartets.as_flattened_mut());
+        own.zip(other.triples.iter().chain(other.quartets.as_flattened())).for_each(|(a, b)| *a += b);
+        self
+    }
+}
+
+impl Checks {
+    /// Every triple of m ≥ 3 variables, and these quartets.
+    pub fn new(m: usize, quartets: &[Quartet], space: Space) -> Self {
+        let check = |&[a, b, c, d]: &Quartet| QuartetCheck {
+            pairs: [(a, b), (c, d), (a, c), (b, d), (a, d), (b, c)].map(|(i, j)| slot(i, j) as u32),
+            triples: [[a, b, c], [a, b, d], [a, c, d], [b, c, d]].map(|t| place(t) as u32),
+        };
+        Self { m, space, quartets: quartets.iter().map(check).collect() }
+    }
+
+    /// Counts draws from one stream, on this thread.
+    pub fn count(&self, law: &InverseWishart, draws: usize, stream: &mut Stream) -> Tally {
+        assert_eq!(law.m(), self.m, "the law and the checks differ in size");
+        let triples = constraints::choose(self.m, 3) as usize;
+        let quartets = vec![[0; 2]; self.quartets.len()];
+        let tally = Tally { joint: 0, positivity: 0, triples: vec![0; triples], quartets };
+        let mut counting = Counting { checks: self, tally, held: vec![0; triples] };
+        law.visit(draws, stream, &mut counting);
+        counting.tally
+    }
+
+    /// Counts on all threads. Each fixed block of draws has its own stream.
+    pub fn count_parallel(
+        &self,
+        law: &InverseWishart,
+        draws: usize,
+        seed: Seed,
+        progress: Progress,
+    ) -> Tally {
+        let block = if self.m <= 8 { 4096 } else { 512 };
+        let counter = Counter::new(progress, "posterior draws", draws);
+        let count = |index: usize| {
+            let size = block.min(draws - index * block);
+            let tally = self.count(law, size, &mut seed.stream(index));
+            counter.advance(size);
+            tally
+        };
+        let blocks = (0..draws.div_ceil(block)).into_par_iter();
+        blocks.map(count).reduce_with(Tally::add).expect("at least one draw")
+    }
+}
+
+struct Counting<'a> {
+    checks: &'a Checks,
+    tally: Tally,
+    /// For each triple, the lanes in which it holds.
+    held: Vec<u8>,
+}
+
+impl Visitor for Counting<'_> {
+    #[inline(always)]
+    fn visit<I: Isa>(&mut self, r: &[Lanes<I>], live: u8) {
+        let Checks { m, space, quartets } = self.checks;
+        let needs_positive = *space == Space::Positive;
+        let (mut all, mut positivity, mut next) = (live, live, 0);
+        for k in 2..*m {
+            let to_k = &r[slot(0, k)..][..k];
+            for j in 1..k {
+                let (to_j, z) = (&r[slot(0, j)..][..j], to_k[j]);
+                // All triples have positive products if those with the first variable do.
+                positivity &= !(to_j[0] * to_k[0] * z).negative();
+                let counts = self.tally.triples[next..][..j].iter_mut();
+                let outputs = counts.zip(&mut self.held[next..][..j]);
+                for ((&x, &y), (count, held)) in to_j.iter().zip(to_k).zip(outputs) {
+                    let mut holds = live & !tripod(x, y, z).negative();
+                    if needs_positive {
+                        holds &= !(x.negative() | y.negative() | z.negative());
+                    }
+                    *count += u64::from(holds.count_ones());
+                    *held = holds;
+                    all &= holds;
+                }
+                next += j;
+            }
+        }
+        // Where the tripods hold, the three products share a sign, so their sizes decide.
+        for (check, counts) in quartets.iter().zip(&mut self.tally.quartets) {
+            let [ab, cd, ac, bd, ad, bc] = check.pairs;
+            let within = (r[ab as usize] * r[cd as usize]).abs();
+            let first = (r[ac as usize] * r[bd as usize]).abs();
+            let second = (r[ad as usize] * r[bc as usize]).abs();
+            let own = live & !(within - first.max(second)).negative();
+            let holds = check.triples.iter().fold(own, |holds, &t| holds & self.held[t as usize]);
+            counts[0] += u64::from(holds.count_ones());
+            counts[1] += u64::from(own.count_ones());
+            all &= holds;
+        }
+        self.tally.joint += u64::from(all.count_ones());
+        self.tally.positivity += u64::from(positivity.count_ones());
+    }
+}

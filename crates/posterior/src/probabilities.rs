@@ -1,0 +1,247 @@
+//! The joint and single probabilities of a sample, at any number of variables.
+
+use crate::{Checks, InverseWishart, PosteriorError, Settings, Tally, screen};
+use gltm_stats::{Matrix, SILENT, Sample, tail};
+use gltm_tree::constraints::{self, Counts, choose};
+use gltm_tree::{Paths, Quartet, Tree};
+use rayon::prelude::*;
+
+/// The most constraints of a kind that are counted together, which bounds the memory.
+const MOST_CHECKS: usize = 500_000;
+/// The most doubtful constraints of a kind that a screen keeps.
+const MOST_DOUBTS: usize = 2000;
+/// A first, cheap block of variables. If no draw meets its constraints, none meets them all.
+const FIRST_BLOCK: usize = 12;
+
+/// A share of the draws.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Share {
+    /// The draws that met the constraints.
+    pub hits: u64,
+    /// All draws.
+    pub draws: u64,
+    /// Whether doubtful constraints had to be left out, so that the share is only an upper bound.
+    pub upper_bound: bool,
+}
+
+impl Share {
+    /// The share.
+    pub fn probability(&self) -> f64 {
+        self.hits as f64 / self.draws as f64
+    }
+
+    /// Its 95% Monte Carlo interval (Wilson's).
+    pub fn interval(&self) -> (f64, f64) {
+        tail::wilson(self.hits, self.draws)
+    }
+}
+
+/// One triple's probability (6.1.2).
+#[derive(Clone, Debug, PartialEq)]
+pub struct TripleShare {
+    /// The variables, in order of name.
+    pub variables: [String; 3],
+    /// The draws that meet its tripod constraint.
+    pub share: Share,
+}
+
+/// One quartet's probability (6.1.3 and 6.1.5).
+#[derive(Clone, Debug, PartialEq)]
+pub struct QuartetShare {
+    /// [a, b, c, d] for ab|cd.
+    pub variables: [String; 4],
+    /// The draws that meet its inequalities and its four tripod constraints.
+    pub share: Share,
+    /// The draws that meet its own inequalities, whatever the tripods do.
+    pub own: Share,
+}
+
+/// The answer of [`probabilities`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Probabilities {
+    /// All tripod constraints, and with a tree all quartet inequalities, at once.
+    pub joint: Share,
+    /// All positivity constraints at once.
+    pub positivity: Share,
+    /// The lowest triples, lowest first.
+    pub triples: Vec<TripleShare>,
+    /// The lowest quartets that the tree resolves, lowest first.
+    pub quartets: Vec<QuartetShare>,
+    /// The number of triples.
+    pub triple_count: u128,
+    /// The number of quartets that the tree resolves.
+    pub quartet_count: u128,
+    /// Whether only the constraints that looked doubtful were drawn for.
+    pub screened: bool,
+    /// Whether only a random sample of the quartets was screened.
+    pub quartets_sampled: bool,
+}
+
+/// The probabilities of a tree's inequalities, or without a tree of those that all trees share.
+///
+/// The answer does not depend on the order of the variables, the thread count or the CPU.
+pub fn probabilities(
+    sample: &Sample,
+    tree: Option<&Tree>,
+    settings: &Settings,
+) -> Result<Probabilities, PosteriorError> {
+    let sample = tree.map_or(Ok(sample.sorted()), |tree| sample.select(tree.names()))?;
+    let law = InverseWishart::posterior(sample.correlation(), sample.dof(), settings.prior)?;
+    Job { law, names: sample.names(), tree, paths: tree.map(Paths::new), settings }.run()
+}
+
+/// The joint probability before any data, for m variables: about 0.32 for one triple.
+pub fn prior_probability(
+    m: usize,
+    tree: Option<&Tree>,
+    settings: &Settings,
+) -> Result<Share, PosteriorError> {
+    let names = tree.map_or(gltm_tree::numbered_names(m), |tree| tree.names().to_vec());
+    let law = InverseWishart::posterior(&Matrix::identity(names.len()), 0, settings.prior)?;
+    let settings = &Settings { keep: 0, budget: settings.budget.min(1e8), ..*settings };
+    Ok(Job { law, names: &names, tree, paths: tree.map(Paths::new), settings }.run()?.joint)
+}
+
+struct Job<'a> {
+    law: InverseWishart,
+    names: &'a [String],
+    tree: Option<&'a Tree>,
+    paths: Option<Paths>,
+    settings: &'a Settings<'a>,
+}
+
+type Singles = (Vec<(u64, [usize; 3])>, Vec<([u64; 2], Quartet)>);
+
+impl Job<'_> {
+    fn run(&self) -> Result<Probabilities, PosteriorError> {
+        let m = self.law.m();
+        if m < 3 {
+            return Err(PosteriorError::TooFewVariables(m));
+        }
+        if self.settings.draws == 0 {
+            return Err(PosteriorError::NoDraws);
+        }
+        let mut found = Probabilities {
+            joint: self.share(0),
+            positivity: self.share(0),
+            triples: Vec::new(),
+            quartets: Vec::new(),
+            triple_count: choose(m, 3),
+            quartet_count: self.tree.map_or(0, |tree| Counts::of(tree).resolved),
+            screened: false,
+            quartets_sampled: false,
+        };
+        let checks = (found.triple_count + found.quartet_count) as f64;
+        let affordable = (self.settings.budget / self.settings.draws as f64).min(MOST_CHECKS as f64);
+        found.screened = m > FIRST_BLOCK && checks > affordable;
+        let (mut triples, mut quartets) =
+            if found.screened { self.count_doubtful(&mut found) } else { self.count_all(&mut found) };
+        triples.sort_unstable();
+        quartets.sort_unstable();
+        let name = |i: usize| self.names[i].clone();
+        for &(hits, triple) in triples.iter().take(self.settings.keep) {
+            found.triples.push(TripleShare { variables: triple.map(name), share: self.share(hits) });
+        }
+        for &(hits, quartet) in quartets.iter().take(self.settings.keep) {
+            let [share, own] = hits.map(|hits| self.share(hits));
+            found.quartets.push(QuartetShare { variables: quartet.map(name), share, own });
+        }
+        Ok(found)
+    }
+
+    fn share(&self, hits: u64) -> Share {
+        Share { hits, draws: self.settings.draws as u64, upper_bound: false }
+    }
+
+    fn resolve(&self, four: [usize; 4]) -> Option<Quartet> {
+        self.paths.as_ref()?.resolve(four)
+    }
+
+    fn count(&self, law: &InverseWishart, quartets: &[Quartet]) -> Tally {
+        let Settings { draws, space, seed, progress, .. } = *self.settings;
+        let progress = if law.m() == self.law.m() || law.m() > 4 { progress } else { SILENT };
+        Checks::new(law.m(), quartets, space).count_parallel(law, draws, seed, progress)
+    }
+
+    fn count_all(&self, found: &mut Probabilities) -> Singles {
+        let m = self.law.m();
+        let fours = constraints::fours(if found.quartet_count > 0 { m } else { 0 });
+        let quartets: Vec<Quartet> = fours.filter_map(|four| self.resolve(four)).collect();
+        let tally = self.count(&self.law, &quartets);
+        (found.joint.hits, found.positivity.hits) = (tally.joint, tally.positivity);
+        let triples = constraints::triples(m).map(|triple| (tally.triple(triple), triple)).collect();
+        (triples, tally.quartets.into_iter().zip(quartets).collect())
+    }
+
+    fn count_doubtful(&self, found: &mut Probabilities) -> Singles {
+        let (r, dof, keep) = (self.law.centre(), self.law.excess(), self.settings.keep);
+        let most = MOST_DOUBTS.max(keep);
+        let triples = screen::triples(r, dof, self.settings.space, most);
+        let seed = self.settings.seed.child("quartets", 0);
+        let nothing = (screen::Doubts { ranked: Vec::new(), complete: true }, false);
+        let (quartets, sampled) =
+            self.tree.map_or(nothing, |tree| screen::quartets(r, dof, tree, most, seed));
+        found.quartets_sampled = sampled;
+
+        let mut doubts: Vec<(f64, Vec<usize>)> = Vec::new();
+        doubts.extend(triples.uncertain().map(|(z, triple)| (z, triple.to_vec())));
+        doubts.extend(quartets.uncertain().map(|(z, quartet)| (z, quartet.to_vec())));
+        doubts.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let cover = (triples.complete && quartets.complete, quartets.complete);
+        found.joint = self.on_blocks(&doubts, cover, |tally| tally.joint);
+        let signs = screen::signs(r, dof, MOST_DOUBTS);
+        let doubts: Vec<_> = signs.uncertain().map(|(z, pair)| (z, pair.to_vec())).collect();
+        found.positivity = self.on_blocks(&doubts, (signs.complete, true), |tally| tally.positivity);
+
+        let triples: Vec<[usize; 3]> = triples.ranked.iter().take(keep).map(|t| t.1).collect();
+        let mut quartets: Vec<Quartet> = quartets.ranked.iter().take(keep).map(|q| q.1).collect();
+        // A quartet is no more probable than any of its triples.
+        if let Some(&[i, j, k]) = triples.first() {
+            let around = (0..self.law.m()).filter(|l| ![i, j, k].contains(l)).filter_map(|l| {
+                let mut four = [i, j, k, l];
+                four.sort_unstable();
+                self.resolve(four)
+            });
+            quartets.extend(around.take(keep));
+        }
+        quartets.sort_unstable();
+        quartets.dedup();
+        let triple = |t: [usize; 3]| (self.count(&self.law.marginal(&t), &[]).joint, t);
+        let quartet = |q: Quartet| (self.count(&self.law.marginal(&q), &[[0, 1, 2, 3]]).quartets[0], q);
+        (triples.into_par_iter().map(triple).collect(), quartets.into_par_iter().map(quartet).collect())
+    }
+
+    /// Counts on the block of variables that the most doubtful constraints involve. That is exact
+    /// if no draw passes, or the block holds them all: `complete` says that `doubts` lists them all,
+    /// and `quartets_listed` that it lists at least the quartets, as a block counts all its triples.
+    fn on_blocks(&self, doubts: &[(f64, Vec<usize>)], (complete, quartets_listed): (bool, bool), hits: fn(&Tally) -> u64) -> Share {
+        let m = self.law.m();
+        let largest = (6e10 / self.settings.draws as f64).cbrt().clamp(24.0, 100.0) as usize;
+        let mut share = self.share(0);
+        for size in [FIRST_BLOCK, 24, largest] {
+            let mut block: Vec<usize> = Vec::new();
+            let (mut quartets, mut taken) = (Vec::new(), 0);
+            for (_, variables) in doubts {
+                let new: Vec<usize> = variables.iter().copied().filter(|v| !block.contains(v)).collect();
+                if block.len() + new.len() > size {
+                    continue;
+                }
+                block.extend(new);
+                taken += 1;
+                let inside = |v| block.iter().position(|&b| b == v).unwrap_or_default();
+                quartets.extend(Quartet::try_from(&variables[..]).map(|q| q.map(inside)));
+            }
+            // Further variables tie the block's signs to those that are certain outside it.
+            let whole = !complete && m <= size;
+            let others: Vec<usize> = (0..m).filter(|v| !block.contains(v)).collect();
+            block.extend(others.iter().take(if whole { m } else { 3 }));
+            share.hits = hits(&self.count(&self.law.marginal(&block), &quartets));
+            let covered = whole && quartets_listed;
+            share.upper_bound = share.hits > 0 && !(covered || complete && taken == doubts.len());
+            if !share.upper_bound {
+                break;
+            }
+        }
+        share
+    }
+}
