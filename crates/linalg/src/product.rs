@@ -15,17 +15,16 @@ pub trait Real: Copy + Default + Send + Sync + 'static {
     /// Writes the product, or with `lower` just its lower triangle. Not generic, so that faer's
     /// kernels are compiled once, here.
     #[doc(hidden)]
-    fn multiply(out: MatMut<Self>, left: MatRef<Self>, right: MatRef<Self>, lower: bool);
+    fn multiply(out: MatMut<Self>, how: Accum, left: MatRef<Self>, right: MatRef<Self>, lower: bool);
 }
 
 macro_rules! real {
     ($float:ty) => {
         impl Real for $float {
-            fn multiply(out: MatMut<Self>, left: MatRef<Self>, right: MatRef<Self>, lower: bool) {
+            fn multiply(out: MatMut<Self>, how: Accum, left: MatRef<Self>, right: MatRef<Self>, lower: bool) {
                 let whole = BlockStructure::Rectangular;
                 let part = if lower { BlockStructure::TriangularLower } else { whole };
-                let replace = Accum::Replace;
-                triangular::matmul(out, part, replace, left, whole, right, whole, 1.0, Par::Seq);
+                triangular::matmul(out, part, how, left, whole, right, whole, 1.0, Par::Seq);
             }
         }
     };
@@ -73,6 +72,16 @@ impl<T: Real> Dense<T> {
         symmetric_product(self.view().transpose(), self.view())
     }
 
+    /// The sum of Bᵀ B over the blocks B of `run` columns that A consists of.
+    pub fn inner_squares_of_runs(&self, run: usize) -> Self {
+        let mut out = Self::zeros(run, run);
+        for start in (0..self.cols()).step_by(run) {
+            let block = self.view().subcols(start, run);
+            T::multiply(out.view_mut(), Accum::Add, block.transpose(), block, true);
+        }
+        mirrored(out)
+    }
+
     /// Aᵀ S A for a symmetric S; exactly symmetric.
     pub fn sandwich(&self, filling: &Self) -> Self {
         symmetric_product(self.view().transpose(), filling.times(self).view())
@@ -83,13 +92,13 @@ fn product<T: Real>(left: MatRef<T>, right: MatRef<T>) -> Dense<T> {
     let (rows, cols) = (left.nrows(), right.ncols());
     let mut out = Dense::zeros(rows, cols);
     if rows * cols * left.ncols() < PARALLEL_WORK {
-        T::multiply(out.view_mut(), left, right, false);
+        T::multiply(out.view_mut(), Accum::Replace, left, right, false);
         return out;
     }
     out.values_mut().par_chunks_mut(rows * BLOCK).enumerate().for_each(|(block, values)| {
         let width = values.len() / rows;
         let target = MatMut::from_column_major_slice_mut(values, rows, width);
-        T::multiply(target, left, right.subcols(block * BLOCK, width), false);
+        T::multiply(target, Accum::Replace, left, right.subcols(block * BLOCK, width), false);
     });
     out
 }
@@ -98,19 +107,24 @@ fn symmetric_product<T: Real>(left: MatRef<T>, right: MatRef<T>) -> Dense<T> {
     let size = left.nrows();
     let mut out = Dense::zeros(size, size);
     if size * size * left.ncols() < 2 * PARALLEL_WORK {
-        T::multiply(out.view_mut(), left, right, true);
+        T::multiply(out.view_mut(), Accum::Replace, left, right, true);
     } else {
         out.values_mut().par_chunks_mut(size * BLOCK).enumerate().for_each(|(block, values)| {
             let (start, width) = (block * BLOCK, values.len() / size);
             let target = MatMut::from_column_major_slice_mut(values, size, width);
             let (corner, below) = target.subrows_mut(start, size - start).split_at_row_mut(width);
             let (beside, rest) = left.subrows(start, size - start).split_at_row(width);
-            T::multiply(corner, beside, right.subcols(start, width), true);
-            T::multiply(below, rest, right.subcols(start, width), false);
+            T::multiply(corner, Accum::Replace, beside, right.subcols(start, width), true);
+            T::multiply(below, Accum::Replace, rest, right.subcols(start, width), false);
         });
     }
-    for j in 0..size {
-        for i in j + 1..size {
+    mirrored(out)
+}
+
+/// Copies the lower triangle to the upper.
+fn mirrored<T: Real>(mut out: Dense<T>) -> Dense<T> {
+    for j in 0..out.cols() {
+        for i in j + 1..out.rows() {
             out[(j, i)] = out[(i, j)];
         }
     }

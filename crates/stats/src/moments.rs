@@ -1,5 +1,6 @@
 //! Means and scatter, accumulated block by block.
 
+use crate::Centring;
 use gltm_linalg::{Matrix, vector};
 use rayon::prelude::*;
 
@@ -51,6 +52,15 @@ impl Moments {
         }
         vector::add_scaled(&mut mean, 1.0, origin);
         Self { n, mean, scatter: centred.outer_square() }
+    }
+
+    /// The covariance matrix S/ν.
+    pub fn covariance(&self, centring: Centring) -> Matrix {
+        let about_zero = if centring == Centring::KnownZero { self.n as f64 } else { 0.0 };
+        let dof = centring.dof(self.n) as f64;
+        Matrix::symmetric(self.mean.len(), |i, j| {
+            (self.scatter[(i, j)] + about_zero * self.mean[i] * self.mean[j]) / dof
+        })
     }
 
     /// Adds the rows of `other`.

@@ -51,12 +51,7 @@ impl Sample {
         moments: &Moments,
         centring: Centring,
     ) -> Result<Self, SampleError> {
-        let about_zero = if centring == Centring::KnownZero { moments.n as f64 } else { 0.0 };
-        let dof = centring.dof(moments.n) as f64;
-        let covariance = Matrix::symmetric(moments.mean.len(), |i, j| {
-            (moments.scatter[(i, j)] + about_zero * moments.mean[i] * moments.mean[j]) / dof
-        });
-        Self::from_matrix(names, &covariance, moments.n, centring)
+        Self::from_matrix(names, &moments.covariance(centring), moments.n, centring)
     }
 
     /// From the covariance matrix S/ν, or the correlation matrix, of `n` rows.

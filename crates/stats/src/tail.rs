@@ -41,7 +41,7 @@ pub fn noncentral_chi_square(x: f64, dof: f64, noncentrality: f64) -> f64 {
     if mean <= 0.0 {
         return chi_square(x, dof);
     }
-    if dof + noncentrality > 2e4 {
+    if dof + noncentrality > 2e6 {
         // The cube root is normal to four digits at this size.
         let total = dof + noncentrality;
         let variance = 2.0 * (dof + 2.0 * noncentrality) / (9.0 * total * total);

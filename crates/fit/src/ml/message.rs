@@ -1,0 +1,140 @@
+//! What the leaves of a subtree say about the node at its top.
+//!
+//! They say it through one linear score, z = E[node | leaves]. The objective of a whole tree is
+//! the sum of its parts' objectives and a term in their scores, so an edge or a graft can be
+//! optimised exactly from a few numbers.
+
+use gltm_linalg::{Matrix, simd, vector};
+
+/// A score in three numbers.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Summary {
+    /// Its variance under the model, which is also the share of the node that it explains.
+    pub reliability: f64,
+    /// Its variance in the data.
+    pub variance: f64,
+    /// ln det Σ + tr(Σ⁻¹C) over the subtree's leaves.
+    pub value: f64,
+}
+
+impl Summary {
+    /// The score for the node at the other end of an edge.
+    #[inline(always)]
+    pub fn through(self, edge: f64) -> Self {
+        let square = edge * edge;
+        Self { reliability: square * self.reliability, variance: square * self.variance, ..self }
+    }
+
+    /// The score from two scores for one node that have covariance `cross` in the data, and the
+    /// weight of each in it. The objective is left for [`Summary::join`], as it needs a logarithm.
+    #[inline(always)]
+    fn blend(self, other: Self, cross: f64) -> (Self, [f64; 2]) {
+        let (p, q) = (self.reliability, other.reliability);
+        let inverse = 1.0 / (1.0 - p * q).max(1e-14);
+        let (a, b) = ((1.0 - q) * inverse, (1.0 - p) * inverse);
+        let variance = a * a * self.variance + b * b * other.variance + 2.0 * a * b * cross;
+        (Self { reliability: (a * p + b * q).min(1.0), variance, value: 0.0 }, [a, b])
+    }
+
+    /// [`Summary::blend`] with the objective of both subtrees together.
+    #[inline(always)]
+    pub fn join(self, other: Self, cross: f64) -> (Self, [f64; 2]) {
+        let (blend, weights) = self.blend(other, cross);
+        let (p, q) = (self.reliability, other.reliability);
+        let rest = (1.0 - p * q).max(1e-14);
+        let link = rest.ln() + (q * self.variance + p * other.variance - 2.0 * cross) / rest;
+        (Self { value: self.value + other.value + link, ..blend }, weights)
+    }
+
+    /// The best correlation for an edge between two scores, starting the search from `guess`.
+    ///
+    /// With Q the product of the reliabilities, A = q₂c₁ + q₁c₂ and B = |cross|, its size is the one
+    /// positive root of Q²θ³ − QBθ² + (A − Q)θ − B, or 1 if that is larger.
+    #[inline(always)]
+    pub fn best_edge(self, other: Self, cross: f64, guess: f64) -> f64 {
+        let q = self.reliability * other.reliability;
+        let a = other.reliability * self.variance + self.reliability * other.variance;
+        let b = cross.abs();
+        if q < 1e-200 {
+            return guess;
+        }
+        let cubic = |t: f64| ((q * q * t - q * b) * t + a - q) * t - b;
+        let (mut low, mut high, mut t) = (0.0, 1.0, guess.abs());
+        if cubic(1.0) <= 0.0 {
+            return 1f64.copysign(cross);
+        }
+        for _ in 0..60 {
+            let value = cubic(t);
+            *(if value > 0.0 { &mut high } else { &mut low }) = t;
+            let next = t - value / ((3.0 * q * q * t - 2.0 * q * b) * t + a - q);
+            if (low..=high).contains(&next) && (next - t).abs() < 1e-6 {
+                return next.copysign(cross);
+            }
+            t = if low < next && next < high { next } else { (low + high) / 2.0 };
+        }
+        t.copysign(cross)
+    }
+}
+
+/// Joins three scores at a new node, improving `edges` from the first on, and gives the objective.
+/// `cross[k]` is the covariance of the two scores other than k.
+pub(crate) fn best_tripod(parts: [Summary; 3], cross: [f64; 3], edges: &mut [f64; 3], rounds: usize) -> f64 {
+    for _ in 0..rounds {
+        for (k, i, j) in [(0, 1, 2), (1, 0, 2), (2, 0, 1)] {
+            let (first, second) = (parts[i].through(edges[i]), parts[j].through(edges[j]));
+            let (rest, [a, b]) = first.blend(second, edges[i] * edges[j] * cross[k]);
+            let with_rest = a * edges[i] * cross[j] + b * edges[j] * cross[i];
+            edges[k] = parts[k].best_edge(rest, with_rest, edges[k]);
+        }
+    }
+    let [x, y, z] = *edges;
+    let (rest, [a, b]) = parts[1].through(y).join(parts[2].through(z), y * z * cross[0]);
+    parts[0].through(x).join(rest, x * (a * y * cross[2] + b * z * cross[1])).0.value
+}
+
+/// A score as weights w on the variables.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Message {
+    pub summary: Summary,
+    /// w, and then Cw.
+    vectors: Vec<f64>,
+}
+
+impl Message {
+    /// What a leaf says about itself.
+    pub fn leaf(correlation: &Matrix, leaf: usize) -> Self {
+        let mut vectors = vec![0.0; correlation.rows()];
+        vectors[leaf] = 1.0;
+        vectors.extend_from_slice(correlation.col(leaf));
+        Self { summary: Summary { reliability: 1.0, variance: 1.0, value: 1.0 }, vectors }
+    }
+
+    /// The covariance of two scores in the data.
+    #[inline]
+    pub fn cross(&self, other: &Self) -> f64 {
+        let m = self.vectors.len() / 2;
+        simd::widen(
+            #[inline(always)]
+            || vector::dot(&self.vectors[..m], &other.vectors[m..]),
+        )
+    }
+
+    /// Becomes the join of two messages, each passed through an edge.
+    pub fn set_join(&mut self, (first, x): (&Self, f64), (second, y): (&Self, f64)) {
+        let cross = x * y * first.cross(second);
+        let (summary, [a, b]) = first.summary.through(x).join(second.summary.through(y), cross);
+        self.summary = summary;
+        self.vectors.resize(first.vectors.len(), 0.0);
+        let (a, b) = (a * x, b * y);
+        simd::widen(
+            #[inline(always)]
+            || {
+                for ((out, p), q) in self.vectors.iter_mut().zip(&first.vectors).zip(&second.vectors) {
+                    // Far leaves fade into subnormal numbers, which are slow.
+                    let value = a * p + b * q;
+                    *out = if value.abs() < 1e-100 { 0.0 } else { value };
+                }
+            },
+        );
+    }
+}

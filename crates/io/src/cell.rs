@@ -1,0 +1,105 @@
+//! What one cell means.
+
+use std::borrow::Cow;
+
+/// The mark between the whole and the fractional part of a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decimal {
+    /// 1,234.5
+    Point,
+    /// 1.234,5
+    Comma,
+}
+
+const GAPS: [&str; 8] = ["", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "."];
+
+/// Whether a trimmed cell is one of the usual ways to write a missing value.
+pub(crate) fn is_gap(text: &str) -> bool {
+    GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(text))
+}
+
+/// The cell as text, without surrounding space.
+pub(crate) fn text(cell: &[u8]) -> &str {
+    let invisible = |c: char| c.is_whitespace() || matches!(c, '\0' | '\u{feff}' | '\u{200b}');
+    // Cells are cut from UTF-8 at ASCII bytes.
+    std::str::from_utf8(cell).unwrap_or("\u{fffd}").trim_matches(invisible)
+}
+
+/// A number under either decimal mark.
+pub(crate) fn is_number(text: &str) -> bool {
+    number(text, Decimal::Point).or_else(|| number(text, Decimal::Comma)).is_some()
+}
+
+/// A finite number as spreadsheets and papers print it.
+pub(crate) fn number(text: &str, decimal: Decimal) -> Option<f64> {
+    if !text.bytes().any(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let currency = |c: char| "$€£¥".contains(c) || c.is_whitespace();
+    let (text, scale) = text.strip_suffix('%').map_or((text, 1.0), |text| (text, 0.01));
+    let text = text.trim_matches(currency);
+    let bracketed = || text.strip_prefix('(')?.strip_suffix(')');
+    let negative = text.strip_prefix(['-', '−', '–', '‐', '‑', '‒']).or_else(bracketed);
+    let digits = negative.or_else(|| text.strip_prefix('+')).unwrap_or(text).trim_start_matches(currency);
+    if digits.starts_with(['-', '+']) {
+        return None;
+    }
+    let value: f64 = fast_float2::parse(plain(digits, decimal)?.as_bytes()).ok()?;
+    value.is_finite().then_some(if negative.is_some() { -scale } else { scale } * value)
+}
+
+/// The digits with a decimal point and without grouping, if the grouping is regular.
+fn plain(digits: &str, decimal: Decimal) -> Option<Cow<'_, str>> {
+    let (mark, grouping) = if decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
+    let is_grouping = |c: char| c == grouping || "\u{a0}\u{202f}\u{2009}'’".contains(c);
+    if decimal == Decimal::Point && digits.is_ascii() && !digits.contains(is_grouping) {
+        return Some(digits.into());
+    }
+    let (whole, fraction) = digits.split_once(mark).map_or((digits, None), |(a, b)| (a, Some(b)));
+    let groups: Vec<&str> = whole.split(is_grouping).collect();
+    let regular = (1..=3).contains(&groups[0].len())
+        && !groups[0].starts_with('0')
+        && groups[1..].iter().all(|group| group.len() == 3)
+        && groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()));
+    let joined = match fraction {
+        Some("") => return None,
+        Some(fraction) => format!("{}.{}", groups.concat(), fraction.replace('−', "-")),
+        None => groups.concat(),
+    };
+    (groups.len() == 1 || regular).then_some(joined.into())
+}
+
+/// What some cells show of their decimal mark.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Marks<'a> {
+    points: usize,
+    commas: usize,
+    /// A cell like 1,234, which reads both ways.
+    pub doubtful_comma: Option<&'a str>,
+    /// A cell like 1.234, which reads both ways.
+    pub doubtful_point: Option<&'a str>,
+    /// Whether some number has both grouping and a decimal mark, or two groups.
+    pub grouped: bool,
+}
+
+impl<'a> Marks<'a> {
+    pub fn of(cells: impl Iterator<Item = &'a str>) -> Self {
+        let mut marks = Self::default();
+        for cell in cells.filter(|cell| cell.contains(['.', ','])) {
+            match (number(cell, Decimal::Point), number(cell, Decimal::Comma)) {
+                (Some(_), None) => marks.points += 1,
+                (None, Some(_)) => marks.commas += 1,
+                (Some(_), Some(_)) if cell.contains(',') => _ = marks.doubtful_comma.get_or_insert(cell),
+                (Some(_), Some(_)) => _ = marks.doubtful_point.get_or_insert(cell),
+                (None, None) => continue,
+            }
+            marks.grouped |= cell.matches(['.', ',']).count() > 1;
+        }
+        marks
+    }
+
+    /// The mark that most of the telling cells use.
+    pub fn decimal(&self) -> Option<Decimal> {
+        (self.points + self.commas > 0).then_some(if self.commas > self.points { Decimal::Comma } else { Decimal::Point })
+    }
+}

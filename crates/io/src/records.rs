@@ -1,0 +1,107 @@
+//! Cutting text into records of cells.
+
+use crate::cell;
+use csv::ByteRecord;
+use std::borrow::Cow;
+
+/// Lines that the choice of separator looks at.
+const SNIFFED_LINES: usize = 60;
+
+/// The byte between cells. A space stands for any run of spaces and tabs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Separator(pub u8);
+
+/// One record, with the line on which it starts.
+#[derive(Clone, Debug)]
+pub(crate) struct Line {
+    pub number: usize,
+    pub cells: Vec<String>,
+}
+
+impl Separator {
+    /// The separator that yields the most numbers, and then the most cells in the shortest line.
+    ///
+    /// Sniffers that look for uniform rows take decimal commas for separators, and fail on aligned
+    /// columns and triangular matrices. These files hold numbers, which is better evidence.
+    pub fn of(text: &[u8]) -> Self {
+        let end = memchr::memchr2_iter(b'\n', b'\r', text).find(|&at| at > 1 << 16).unwrap_or(text.len());
+        let score = |separator: &Self| {
+            let lines = separator.lines(&text[..end], SNIFFED_LINES);
+            let numbers = |line: &Line| line.cells.iter().filter(|c| cell::is_number(c.trim_end_matches('*'))).count();
+            let fewest = lines.iter().map(|line| line.cells.len()).min();
+            (lines.iter().filter(|line| line.cells.len() > 1).map(numbers).sum::<usize>(), fewest.map(|n| n > 1))
+        };
+        let present = b" |,;\t".iter().filter(|byte| text[..end].contains(byte));
+        present.map(|&byte| Self(byte)).max_by_key(score).unwrap_or(Self(b','))
+    }
+
+    /// The text with `\n` for every line end, and for a space separator with spaces for tabs.
+    pub fn normalise(self, text: &[u8]) -> Cow<'_, [u8]> {
+        let tab = if self.0 == b' ' { b'\t' } else { b'\r' };
+        if memchr::memchr2(b'\r', tab, text).is_none() {
+            return text.into();
+        }
+        let (mut out, mut from) = (Vec::with_capacity(text.len()), 0);
+        for at in memchr::memchr2_iter(b'\r', tab, text) {
+            out.extend_from_slice(&text[from..at]);
+            from = at + 1;
+            match text[at] {
+                b'\t' => out.push(b' '),
+                _ if text.get(from) != Some(&b'\n') => out.push(b'\n'),
+                _ => (),
+            }
+        }
+        out.extend_from_slice(&text[from..]);
+        out.into()
+    }
+
+    /// Shows `visit` each record and the byte at which it starts, until it returns false.
+    pub fn for_each(self, text: &[u8], mut visit: impl FnMut(usize, &ByteRecord) -> bool) {
+        let mut reader = csv::ReaderBuilder::new().delimiter(self.0).has_headers(false).flexible(true).from_reader(text);
+        let (mut record, mut packed) = (ByteRecord::new(), ByteRecord::new());
+        while reader.read_byte_record(&mut record).unwrap_or(false) {
+            let from = record.position().map_or(0, |position| position.byte() as usize);
+            let start = from + text[from..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+            if self.0 == b' ' {
+                packed.clear();
+                packed.extend(record.iter().filter(|cell| !cell.is_empty()));
+            }
+            if !visit(start, if self.0 == b' ' { &packed } else { &record }) {
+                return;
+            }
+        }
+    }
+
+    /// The first `most` records that hold anything, with their cells trimmed.
+    pub fn lines(self, text: &[u8], most: usize) -> Vec<Line> {
+        let text = self.normalise(text);
+        let (mut lines, mut number, mut counted) = (Vec::new(), 1, 0);
+        self.for_each(&text, |start, record| {
+            number += count_lines(&text[counted..start]);
+            counted = start;
+            let cells: Vec<String> = record.iter().map(|cell| label(cell).into()).collect();
+            if !is_decoration(&cells) {
+                lines.push(Line { number, cells });
+            }
+            lines.len() < most
+        });
+        lines
+    }
+}
+
+pub(crate) fn count_lines(text: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', text).count()
+}
+
+/// A cell's text, without the quotes that a space after the separator hides from the CSV reader.
+pub(crate) fn label(raw: &[u8]) -> &str {
+    let text = cell::text(raw);
+    let hidden = || text.strip_prefix('"')?.strip_suffix('"').filter(|_| raw.starts_with(b" "));
+    hidden().unwrap_or(text)
+}
+
+/// Whether a record is empty, a rule or a code fence.
+pub(crate) fn is_decoration(cells: &[impl AsRef<str>]) -> bool {
+    let is_rule = |text: &str| text.len() >= 3 && text.bytes().all(|byte| b"-=:_+".contains(&byte));
+    cells.iter().map(AsRef::as_ref).all(|text| text.is_empty() || is_rule(text) || text.starts_with("```"))
+}
