@@ -25,7 +25,7 @@ pub use array::{Array, read_array};
 pub use cell::Decimal;
 pub use input::Input;
 pub use matrix::{PrintedMatrix, read_matrix};
-pub use table::{Body, Labels, Role, Table, coded_among_continuous};
+pub use table::{Body, Role, Table, coded_among_continuous};
 
 /// How to read a table or a matrix.
 #[derive(Clone, Debug, Default)]

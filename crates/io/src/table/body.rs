@@ -10,7 +10,6 @@ use csv::ByteRecord;
 use gltm_stats::{Moments, Rows};
 use itertools::Itertools;
 use rayon::prelude::*;
-use std::collections::HashMap;
 
 /// Labels of a row at the foot of a table that sums up the others.
 const SUMMARIES: [&str; 14] = [
@@ -22,19 +21,10 @@ const SUMMARIES: [&str; 14] = [
 pub struct Body {
     /// The chosen columns, with NaN for gaps.
     pub rows: Rows,
-    /// One entry for each column that was read as labels.
-    pub labels: Vec<Labels>,
+    /// For each column that was read as labels, one label a row.
+    pub labels: Vec<Vec<String>>,
     /// Lines that hold no row: notes, summaries at the foot, and repeats of the header.
     pub skipped_lines: Vec<usize>,
-}
-
-/// A column of labels.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Labels {
-    /// The distinct labels, in order of appearance.
-    pub levels: Vec<String>,
-    /// For each row, its place among the levels.
-    pub codes: Vec<usize>,
 }
 
 /// What one chunk holds. Its line numbers count from its own start.
@@ -52,23 +42,17 @@ struct Piece {
 impl Table {
     /// Reads `columns` as numbers and `labels` as text.
     pub fn read(&self, columns: &[usize], labels: &[usize]) -> Result<Body, ReadError> {
-        let (mut values, mut found) = (Vec::new(), vec![(Labels::default(), HashMap::new()); labels.len()]);
+        let (mut values, mut found) = (Vec::new(), vec![Vec::new(); labels.len()]);
         let skipped_lines = self.stream(columns, labels, false, |piece| {
             values.extend_from_slice(&piece.values);
-            for (k, text) in piece.labels.into_iter().enumerate() {
-                let (Labels { levels, codes }, known) = &mut found[k % labels.len()];
-                codes.push(*known.entry(text).or_insert_with_key(|text| {
-                    levels.push(text.clone());
-                    levels.len() - 1
-                }));
-            }
+            piece.labels.into_iter().enumerate().for_each(|(k, text)| found[k % labels.len()].push(text));
             values.len() <= limits::VALUES
         })?;
         let too_many = || self.input.error(format!("it passes the limit of {} values", limits::VALUES));
         let skipped_lines = skipped_lines.ok_or_else(too_many)?;
         let names = columns.iter().map(|&column| &self.names()[column]).collect_vec();
         let rows = Rows::new(&names, values).map_err(|cause| self.input.error(cause))?;
-        Ok(Body { rows, labels: found.into_iter().map(|found| found.0).collect(), skipped_lines })
+        Ok(Body { rows, labels: found, skipped_lines })
     }
 
     /// Reads just one column, as text.

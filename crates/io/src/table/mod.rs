@@ -6,7 +6,7 @@ mod chunks;
 mod layout;
 mod roles;
 
-pub use body::{Body, Labels};
+pub use body::Body;
 pub use choice::coded_among_continuous;
 pub(crate) use choice::resolve;
 pub use roles::Role;

@@ -1,0 +1,148 @@
+//! How large the misfit is, and where.
+
+use super::FitBlock;
+use crate::dataset::Study;
+use crate::{AnalysisError, naming};
+use gltm_fit::{Data, EdgeFinding, Finding, Fit, Test};
+use gltm_stats::tail;
+use gltm_tree::constraints::choose;
+use serde::Serialize;
+
+/// The size of the residual correlations, whatever their significance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Size {
+    /// None reaches 0.05.
+    Tiny,
+    /// None reaches 0.1.
+    Small,
+    /// None reaches 0.2, and the SRMR is below 0.08.
+    Moderate,
+    /// Anything larger.
+    Large,
+}
+
+/// A pair whose correlation the tree misses.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct PairFault {
+    /// The pair.
+    pub variables: [String; 2],
+    /// The rows that observe both.
+    pub n: usize,
+    /// Their correlation.
+    pub observed: f64,
+    /// The one that the tree implies.
+    pub implied: f64,
+    /// The difference.
+    pub residual: f64,
+    /// The standardised score, which orders the list.
+    pub z: f64,
+    /// Its p-value, adjusted for all pairs.
+    pub p_value: f64,
+}
+
+/// A variable whose pairs, taken together, the tree misses.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct LeafFault {
+    /// The variable.
+    pub variable: String,
+    /// Its p-value, adjusted for all variables.
+    pub p_value: f64,
+}
+
+/// An edge that does not carry all that passes between its two sides.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct EdgeFault {
+    /// The node below it.
+    pub node: String,
+    /// The leaves below it.
+    pub leaves: Vec<String>,
+    /// A branch at each end, related otherwise than the edge allows; `None` where the edge is at
+    /// ±1 and the data would take it further.
+    pub between: Option<[String; 2]>,
+    /// The standardised score.
+    pub z: f64,
+    /// Its p-value, adjusted for all edges.
+    pub p_value: f64,
+}
+
+/// A triple whose correlations no tree can produce.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TripleFault {
+    /// The triple.
+    pub variables: [String; 3],
+    /// The rows that observe all three.
+    pub n: usize,
+    /// The size of the partial correlation that has the wrong sign.
+    pub partial_correlation: f64,
+    /// Its p-value for Gaussian rows, adjusted for all triples.
+    pub p_value: f64,
+}
+
+/// The size and the places of the misfit. Each list is worst first.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Misfit {
+    /// The size.
+    #[serde(rename = "misfit_size")]
+    pub size: Option<Size>,
+    /// The p-value of diffuse misfit alone.
+    pub diffuse_p_value: Option<f64>,
+    /// The sign flips behind the p-values.
+    pub flips: usize,
+    /// The worst pairs.
+    pub worst_pairs: Vec<PairFault>,
+    /// The worst variables.
+    pub worst_leaves: Vec<LeafFault>,
+    /// The worst edges.
+    pub worst_edges: Vec<EdgeFault>,
+    /// Triples whose sample correlations break the tripod constraint.
+    pub violated_triples: Vec<TripleFault>,
+}
+
+impl Misfit {
+    pub(crate) fn new(study: &Study, data: &Data, fit: &Fit, block: &FitBlock, test: &Test) -> Result<Self, AnalysisError> {
+        let (tree, top) = (fit.tree(), study.settings.top);
+        let pair = |&Finding { place: (i, j), z, p_value }: &Finding<(usize, usize)>| {
+            let (observed, implied) = (data.correlation()[(i, j)], fit.implied()[(i, j)]);
+            let variables = [i, j].map(|k| data.names()[k].clone());
+            PairFault { variables, n: data.count(i, j), observed, implied, residual: observed - implied, z, p_value }
+        };
+        let leaf = |found: &Finding<usize>| LeafFault { variable: data.names()[found.place].clone(), p_value: found.p_value };
+        let edge = |&Finding { place: EdgeFinding { edge, between }, z, p_value }: &Finding<EdgeFinding>| EdgeFault {
+            node: naming::node(tree, edge),
+            leaves: tree.names_of(tree.below(edge)),
+            between: between.map(|[near, far]| [naming::branch(tree, edge, near), naming::branch(tree, tree.parent(edge), far)]),
+            z,
+            p_value,
+        };
+        let size = match block.largest_residual.as_ref().map_or(0.0, |largest| largest.residual.abs()) {
+            ..0.05 => Size::Tiny,
+            ..0.1 => Size::Small,
+            ..0.2 if block.srmr < 0.08 => Size::Moderate,
+            _ => Size::Large,
+        };
+        Ok(Self {
+            size: Some(size),
+            diffuse_p_value: Some(test.diffuse_p_value),
+            flips: test.flips,
+            worst_pairs: test.pairs.iter().take(top).map(pair).collect(),
+            worst_leaves: test.leaves.iter().take(top).map(leaf).collect(),
+            worst_edges: test.edges.iter().take(top).map(edge).collect(),
+            violated_triples: violated_triples(study)?,
+        })
+    }
+}
+
+fn violated_triples(study: &Study) -> Result<Vec<TripleFault>, AnalysisError> {
+    let (top, count) = (study.settings.top, choose(study.names().len(), 3) as f64);
+    let on_own_rows = |screened: gltm_posterior::TripleViolation| {
+        let sample = study.complete_for(&screened.variables)?;
+        let found = gltm_posterior::violated_triples(&sample, 1).pop()?;
+        let p_value = tail::bonferroni(found.p_value, count);
+        Some((found.p_value, TripleFault { variables: found.variables, n: sample.n(), partial_correlation: found.partial_correlation, p_value }))
+    };
+    let screened = gltm_posterior::violated_triples(&study.screening()?, top.saturating_mul(2));
+    let mut triples: Vec<(f64, TripleFault)> = screened.into_iter().filter_map(on_own_rows).collect();
+    triples.sort_by(|a, b| a.0.total_cmp(&b.0));
+    Ok(triples.into_iter().take(top).map(|ranked| ranked.1).collect())
+}

@@ -1,0 +1,11 @@
+//! The parts of an answer, each of the same shape in every command that carries it.
+
+mod fit;
+mod misfit;
+mod posterior;
+mod tetrads;
+
+pub use fit::{EdgeRow, FitBlock, Residual};
+pub use misfit::{EdgeFault, LeafFault, Misfit, PairFault, Size, TripleFault};
+pub use posterior::{Listed, PosteriorBlock, Probability, TrueTrees};
+pub use tetrads::{GroupTetrads, SplitRow, TetradOptions, TetradRow, TetradSet, TetradsBlock};

@@ -1,0 +1,9 @@
+//! One function a command.
+
+pub(crate) mod constraints;
+pub(crate) mod cva;
+pub(crate) mod fit;
+pub(crate) mod posterior;
+pub(crate) mod search;
+pub(crate) mod test;
+pub(crate) mod tetrads;

@@ -1,0 +1,155 @@
+//! Judging many trees: all of them, the best that a search finds, or several given ones.
+//!
+//! The class of trees is rejected only if every tree examined is, so its p-value is the largest of
+//! theirs. That is what allows for learning the tree from the same rows: the true tree, or one that
+//! fits the rows better still, is among them.
+
+use crate::{AnalysisError, Judgement, Settings, judge};
+use gltm_fit::{Data, Fit, FitError, Indices};
+use gltm_stats::{Counter, Progress, SILENT, Sample};
+use gltm_tetrad::{Form, defining_quartets, joint_test};
+use gltm_tree::{Tree, binary_trees};
+use rayon::prelude::*;
+use serde::Serialize;
+
+/// Up to this many leaves every binary tree is fitted.
+const ENUMERATED: usize = 7;
+/// Trees that are tested at seven leaves, or when the rows are too many to test them all.
+const LEADERS: usize = 20;
+
+/// How the trees were chosen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Method {
+    /// They were given.
+    Given,
+    /// Every binary tree was fitted and tested.
+    Exhaustive,
+    /// Every binary tree was fitted, and the most likely were tested.
+    Ranked,
+    /// A heuristic search found one, and it and its closest rivals were tested.
+    Heuristic,
+}
+
+/// One tree among several.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Candidate {
+    /// Its Newick, with the fitted edges.
+    pub tree: String,
+    /// Its Newick without them.
+    pub topology: String,
+    /// For a given tree, its place among them from 1.
+    pub given: Option<usize>,
+    /// The log-likelihood.
+    pub log_likelihood: f64,
+    /// The likelihood ratio statistic.
+    pub chi_square: Option<f64>,
+    /// Its degrees of freedom.
+    pub df: usize,
+    /// The calibrated p-value.
+    pub p_value: Option<f64>,
+    /// Whether that is above α.
+    pub in_confidence_set: bool,
+    /// The thesis's T on the defining quartets, from the complete rows.
+    pub tetrad_statistic: Option<f64>,
+    /// Its p-value from χ².
+    pub tetrad_p_value: Option<f64>,
+}
+
+/// Several trees, judged.
+#[derive(Clone, Debug)]
+pub struct Exploration {
+    /// How they were chosen.
+    pub method: Method,
+    /// How many were fitted.
+    pub fitted: usize,
+    /// Those that were tested, most likely first.
+    pub judged: Vec<Judgement>,
+}
+
+/// Looks for the best trees and tests them.
+pub fn explore(data: &Data, settings: &Settings, progress: Progress) -> Result<Exploration, AnalysisError> {
+    let m = data.m();
+    if m <= ENUMERATED {
+        let mut fits = fit_all(data, &binary_trees(data.names())?.collect::<Vec<Tree>>(), progress)?;
+        let fitted = fits.len();
+        fits.truncate(if m == ENUMERATED || data.n() > 200_000 { LEADERS } else { fitted });
+        let method = if fits.len() == fitted { Method::Exhaustive } else { Method::Ranked };
+        return Ok(Exploration { method, fitted, judged: judge_all(data, fits, settings, progress)? });
+    }
+    tracing::debug!(m, "searching");
+    let best = gltm_fit::search(data, progress)?;
+    // Rivals of a large tree differ from it in too little to be worth their time.
+    let rivals = gltm_fit::neighbours(data, &best, if m <= 100 && data.n() * m <= 2_000_000 { 4 } else { 0 });
+    let mut fits = fit_all(data, &rivals, SILENT).unwrap_or_default();
+    fits.insert(0, best);
+    rank(&mut fits);
+    Ok(Exploration { method: Method::Heuristic, fitted: fits.len(), judged: judge_all(data, fits, settings, progress)? })
+}
+
+fn rank(fits: &mut [Fit]) {
+    // Trees that collapse to the same fit tie, and then keep their order.
+    fits.sort_by_key(|fit| std::cmp::Reverse((fit.log_likelihood() * 1e4).round() as i64));
+}
+
+fn fit_all(data: &Data, trees: &[Tree], progress: Progress) -> Result<Vec<Fit>, FitError> {
+    let counter = Counter::new(progress, "fitting trees", trees.len());
+    let fit = |tree: &Tree| {
+        counter.advance(1);
+        gltm_fit::fit(data, tree)
+    };
+    let mut fits = trees.par_iter().map(fit).collect::<Result<Vec<Fit>, _>>()?;
+    rank(&mut fits);
+    Ok(fits)
+}
+
+fn judge_all(data: &Data, fits: Vec<Fit>, settings: &Settings, progress: Progress) -> Result<Vec<Judgement>, AnalysisError> {
+    let (counter, alone) = (Counter::new(progress, "testing trees", fits.len()), fits.len() == 1);
+    let one = |fit: Fit| {
+        let judgement = judge(data, fit, settings, if alone { progress } else { SILENT });
+        counter.advance(1);
+        judgement
+    };
+    // A large test uses every thread by itself, and much memory.
+    if data.m() > 60 { fits.into_iter().map(one).collect() } else { fits.into_par_iter().map(one).collect() }
+}
+
+impl Exploration {
+    pub(crate) fn of_given(data: &Data, trees: &[Tree], settings: &Settings, progress: Progress) -> Result<Self, AnalysisError> {
+        let judged = judge_all(data, fit_all(data, trees, progress)?, settings, progress)?;
+        Ok(Self { method: Method::Given, fitted: trees.len(), judged })
+    }
+
+    /// The largest p-value of the trees tested.
+    pub fn p_value(&self) -> Option<f64> {
+        self.judged.iter().filter_map(Judgement::p_value).reduce(f64::max)
+    }
+
+    /// The most likely tree that is not rejected, or else the most likely of all.
+    pub(crate) fn leader(&self, alpha: f64) -> &Judgement {
+        self.judged.iter().find(|judged| judged.p_value().is_some_and(|p| p > alpha)).unwrap_or(&self.judged[0])
+    }
+
+    pub(crate) fn candidates(&self, data: &Data, complete: Option<&Sample>, given: &[Tree], alpha: f64) -> Vec<Candidate> {
+        let given: Vec<_> = given.iter().map(Tree::splits).collect();
+        let describe = |judged: &Judgement| {
+            let (tree, indices) = (judged.fit.tree(), Indices::new(data, &judged.fit));
+            let thesis = complete.filter(|_| (4..=100).contains(&data.m()));
+            let thesis = thesis.map(|sample| joint_test(sample, &defining_quartets(tree), Form::Unbiased));
+            let splits = tree.splits();
+            Candidate {
+                tree: tree.to_string(),
+                topology: tree.topology().to_string(),
+                given: given.iter().position(|other| *other == splits).map(|place| place + 1),
+                log_likelihood: judged.fit.log_likelihood(),
+                chi_square: indices.chi_square,
+                df: indices.df,
+                p_value: judged.p_value(),
+                in_confidence_set: judged.p_value().is_none_or(|p| p > alpha),
+                tetrad_statistic: thesis.as_ref().map(|test| test.statistic),
+                tetrad_p_value: thesis.map(|test| test.p_value),
+            }
+        };
+        self.judged.iter().map(describe).collect()
+    }
+}
