@@ -26,9 +26,23 @@ pub struct Answer<T> {
 }
 
 impl<T> Answer<T> {
-    pub(crate) fn new(command: &'static str, settings: &Settings, notes: Vec<Note>, sample: SampleInfo, body: T) -> Self {
+    pub(crate) fn new(
+        command: &'static str,
+        settings: &Settings,
+        notes: Vec<Note>,
+        sample: SampleInfo,
+        body: T,
+    ) -> Self {
         let version = env!("CARGO_PKG_VERSION");
-        Self { schema_version: SCHEMA_VERSION, version, command, settings: settings.clone(), notes, sample, body }
+        Self {
+            schema_version: SCHEMA_VERSION,
+            version,
+            command,
+            settings: settings.clone(),
+            notes,
+            sample,
+            body,
+        }
     }
 }
 
@@ -100,6 +114,14 @@ pub struct Settings {
 impl Settings {
     /// The defaults of the command line, with this seed.
     pub fn new(seed: u64) -> Self {
-        Self { seed, alpha: 0.05, top: 5, scale: Scale::Auto, zero_mean: false, listwise: false, block: None }
+        Self {
+            seed,
+            alpha: 0.05,
+            top: 5,
+            scale: Scale::Auto,
+            zero_mean: false,
+            listwise: false,
+            block: None,
+        }
     }
 }

@@ -1,6 +1,8 @@
 //! From what was read to what each part of an analysis needs.
 
-use crate::{AnalysisError, Answer, MAX_VARIABLES, Note, SampleInfo, Scale, Settings, naming, unsupported};
+use crate::{
+    AnalysisError, Answer, MAX_VARIABLES, Note, SampleInfo, Scale, Settings, naming, unsupported,
+};
 use gltm_fit::{Data, Dependence, FitError, Source};
 use gltm_linalg::{Cholesky, Eigen};
 use gltm_stats::{Centring, Moments, Progress, Rows, Sample, Seed, ordinal};
@@ -70,7 +72,12 @@ pub(crate) struct Study<'a> {
 }
 
 impl<'a> Study<'a> {
-    pub fn new(dataset: Dataset, tree: Option<&Tree>, settings: &'a Settings, progress: Progress<'a>) -> Result<Self, AnalysisError> {
+    pub fn new(
+        dataset: Dataset,
+        tree: Option<&Tree>,
+        settings: &'a Settings,
+        progress: Progress<'a>,
+    ) -> Result<Self, AnalysisError> {
         let (m, mut sorted) = (dataset.names().len(), dataset.names().to_vec());
         let variables = tree.map_or(sorted.clone(), |tree| tree.names_of(tree.below(tree.root())));
         sorted.sort_unstable();
@@ -81,7 +88,9 @@ impl<'a> Study<'a> {
             return unsupported(format!("at least 3 variables are needed, and there are {m}"));
         }
         if m > MAX_VARIABLES {
-            return unsupported(format!("there are {m} variables, past the limit of {MAX_VARIABLES}"));
+            return unsupported(format!(
+                "there are {m} variables, past the limit of {MAX_VARIABLES}"
+            ));
         }
         if !(settings.alpha >= 1e-4 && settings.alpha <= 0.5) {
             return unsupported("--alpha must lie between 0.0001 and 0.5");
@@ -89,7 +98,8 @@ impl<'a> Study<'a> {
         let Dataset { observed, clusters, notes } = dataset;
         let clusters = clusters.map(|labels| naming::levels(labels.iter()).1);
         let info = SampleInfo { variables, kind: "continuous", ..SampleInfo::default() };
-        let mut study = Self { settings, progress, notes, info, rows: None, clusters, complete: None };
+        let mut study =
+            Self { settings, progress, notes, info, rows: None, clusters, complete: None };
         if let Observed::Matrix(sample) = &observed {
             study.describe_matrix(sample)?;
         }
@@ -106,7 +116,9 @@ impl<'a> Study<'a> {
     fn describe_matrix(&mut self, sample: &Sample) -> Result<(), AnalysisError> {
         let Settings { scale, listwise, block, .. } = *self.settings;
         if scale == Scale::Ordinal || listwise || block.is_some() || self.clusters.is_some() {
-            return unsupported("--ordinal, --missing, --block and --cluster need rows, which a matrix does not have");
+            return unsupported(
+                "--ordinal, --missing, --block and --cluster need rows, which a matrix does not have",
+            );
         }
         let is_correlation = sample.deviations().iter().all(|&sd| sd == 1.0);
         self.info.kind = if is_correlation { "correlation_matrix" } else { "covariance_matrix" };
@@ -122,21 +134,41 @@ impl<'a> Study<'a> {
         self.info.rows_read = rows.n();
         let kept = rows.rows_with(if self.settings.listwise { rows.m() } else { 1 });
         if kept.len() < rows.n() {
-            let why = if self.settings.listwise { "with a gap, as asked" } else { "with no value in the columns used" };
-            self.note("rows_dropped", format!("Left out {} of {} rows {why}.", rows.n() - kept.len(), rows.n()));
-            self.clusters = self.clusters.take().map(|all| kept.iter().filter_map(|&row| all.get(row).copied()).collect());
+            let why = if self.settings.listwise {
+                "with a gap, as asked"
+            } else {
+                "with no value in the columns used"
+            };
+            self.note(
+                "rows_dropped",
+                format!("Left out {} of {} rows {why}.", rows.n() - kept.len(), rows.n()),
+            );
+            self.clusters = self
+                .clusters
+                .take()
+                .map(|all| kept.iter().filter_map(|&row| all.get(row).copied()).collect());
             rows = rows.take(kept);
         }
         (self.info.n, self.info.gaps) = (rows.n(), rows.gaps());
-        let items: Vec<&String> = (0..rows.m()).filter(|&i| ordinal::is_item(&rows, i)).map(|i| &rows.names()[i]).collect();
-        if self.settings.scale == Scale::Ordinal || (self.settings.scale == Scale::Auto && items.len() == rows.m()) {
+        let items: Vec<&String> = (0..rows.m())
+            .filter(|&i| ordinal::is_item(&rows, i))
+            .map(|i| &rows.names()[i])
+            .collect();
+        if self.settings.scale == Scale::Ordinal
+            || (self.settings.scale == Scale::Auto && items.len() == rows.m())
+        {
             self.info.kind = "ordinal";
             if self.settings.zero_mean {
-                return unsupported("--zero-mean does not apply to ordinal items; add --continuous to take them as numbers");
+                return unsupported(
+                    "--zero-mean does not apply to ordinal items; add --continuous to take them as numbers",
+                );
             }
         } else if self.settings.scale == Scale::Auto && !items.is_empty() && rows.n() >= 20 {
             let items = names::list(&items);
-            self.note("mixed_scales", format!("Taken as continuous like the rest, despite few levels: {items}."));
+            self.note(
+                "mixed_scales",
+                format!("Taken as continuous like the rest, despite few levels: {items}."),
+            );
         }
         // In the file's order, so that a sum score is blamed and not one of its parts.
         self.complete = match self.info.gaps {
@@ -154,7 +186,11 @@ impl<'a> Study<'a> {
     fn complete_in(&self, rows: &Rows) -> Option<Result<Sample, gltm_stats::SampleError>> {
         let complete = rows.complete();
         match Sample::from_rows(&complete, self.centring()) {
-            Err(fault @ gltm_stats::SampleError::Collinear { .. }) if complete.n() > 2 * rows.m() + 20 => Some(Err(fault)),
+            Err(fault @ gltm_stats::SampleError::Collinear { .. })
+                if complete.n() > 2 * rows.m() + 20 =>
+            {
+                Some(Err(fault))
+            }
             found => found.ok().filter(|_| complete.n() >= FEWEST_ROWS).map(Ok),
         }
     }
@@ -177,7 +213,11 @@ impl<'a> Study<'a> {
 
     /// The variables in order of name.
     pub fn names(&self) -> &[String] {
-        self.rows.as_ref().map(Rows::names).or(self.complete.as_ref().map(Sample::names)).unwrap_or_default()
+        self.rows
+            .as_ref()
+            .map(Rows::names)
+            .or(self.complete.as_ref().map(Sample::names))
+            .unwrap_or_default()
     }
 
     /// The moments of the rows that are complete in these variables, unless they are too few.
@@ -194,14 +234,24 @@ impl<'a> Study<'a> {
         let Some(rows) = self.rows.as_ref().filter(|_| self.info.gaps > 0) else {
             return Ok(self.complete.clone().expect("without gaps every row is complete"));
         };
-        let filled = rows.standardised(self.centring())?.0.observations().map(|x| if x.is_nan() { 0.0 } else { x });
-        Ok(Sample::from_moments(rows.names(), &Moments::of(rows.m(), filled.values()), self.centring())?)
+        let filled = rows
+            .standardised(self.centring())?
+            .0
+            .observations()
+            .map(|x| if x.is_nan() { 0.0 } else { x });
+        Ok(Sample::from_moments(
+            rows.names(),
+            &Moments::of(rows.m(), filled.values()),
+            self.centring(),
+        )?)
     }
 
     /// For commands whose theory has no place for dependent rows.
     pub fn refuse_dependence(&self) -> Result<(), AnalysisError> {
         match self.clusters.is_some() || self.settings.block.is_some() {
-            true => unsupported("this command assumes independent rows; `gltm test` takes --cluster and --block"),
+            true => unsupported(
+                "this command assumes independent rows; `gltm test` takes --cluster and --block",
+            ),
             false => Ok(()),
         }
     }
@@ -222,7 +272,8 @@ impl<'a> Study<'a> {
             (None, None) => data,
         };
         let groups = data.dependence().count(data.n());
-        self.info.independent_groups = (*data.dependence() != Dependence::Independent).then_some(groups);
+        self.info.independent_groups =
+            (*data.dependence() != Dependence::Independent).then_some(groups);
         if let Dependence::Serial { autocorrelation, length } = *data.dependence() {
             self.note("serial_dependence", format!(
                 "Neighbouring rows resemble each other (autocorrelation {autocorrelation:.2}), so the rows are taken in \
@@ -232,7 +283,10 @@ impl<'a> Study<'a> {
         let unobserved = data.unobserved_pairs();
         if !unobserved.is_empty() {
             let pairs = naming::pairs(data.names(), &unobserved);
-            self.note("unobserved_pairs", format!("Never observed together, so neither estimated nor tested: {pairs}."));
+            self.note(
+                "unobserved_pairs",
+                format!("Never observed together, so neither estimated nor tested: {pairs}."),
+            );
         }
         match data.source() {
             Source::Ordinal { polychoric, .. } => self.describe_items(&data, &polychoric.sparse_pairs()),
@@ -250,7 +304,8 @@ impl<'a> Study<'a> {
     }
 
     fn describe_items(&mut self, data: &Data, sparse: &[(usize, usize)]) {
-        let gaps = if self.info.gaps > 0 { ", each from the rows that answer both items" } else { "" };
+        let gaps =
+            if self.info.gaps > 0 { ", each from the rows that answer both items" } else { "" };
         self.note("ordinal", format!(
             "The columns are taken as ordinal items, with polychoric correlations{gaps}; --continuous overrides this. \
              χ², RMSEA and CFI then only describe the fit; the verdict and standard errors allow for the extra noise."

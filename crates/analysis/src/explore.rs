@@ -68,23 +68,40 @@ pub struct Exploration {
 }
 
 /// Looks for the best trees and tests them.
-pub fn explore(data: &Data, settings: &Settings, progress: Progress) -> Result<Exploration, AnalysisError> {
+pub fn explore(
+    data: &Data,
+    settings: &Settings,
+    progress: Progress,
+) -> Result<Exploration, AnalysisError> {
     let m = data.m();
     if m <= ENUMERATED {
-        let mut fits = fit_all(data, &binary_trees(data.names())?.collect::<Vec<Tree>>(), progress)?;
+        let mut fits =
+            fit_all(data, &binary_trees(data.names())?.collect::<Vec<Tree>>(), progress)?;
         let fitted = fits.len();
         fits.truncate(if m == ENUMERATED || data.n() > 200_000 { LEADERS } else { fitted });
         let method = if fits.len() == fitted { Method::Exhaustive } else { Method::Ranked };
-        return Ok(Exploration { method, fitted, judged: judge_all(data, fits, settings, progress)? });
+        return Ok(Exploration {
+            method,
+            fitted,
+            judged: judge_all(data, fits, settings, progress)?,
+        });
     }
     tracing::debug!(m, "searching");
     let best = gltm_fit::search(data, progress)?;
     // Rivals of a large tree differ from it in too little to be worth their time.
-    let rivals = gltm_fit::neighbours(data, &best, if m <= 100 && data.n() * m <= 2_000_000 { 4 } else { 0 });
+    let rivals = gltm_fit::neighbours(
+        data,
+        &best,
+        if m <= 100 && data.n() * m <= 2_000_000 { 4 } else { 0 },
+    );
     let mut fits = fit_all(data, &rivals, SILENT).unwrap_or_default();
     fits.insert(0, best);
     rank(&mut fits);
-    Ok(Exploration { method: Method::Heuristic, fitted: fits.len(), judged: judge_all(data, fits, settings, progress)? })
+    Ok(Exploration {
+        method: Method::Heuristic,
+        fitted: fits.len(),
+        judged: judge_all(data, fits, settings, progress)?,
+    })
 }
 
 fn rank(fits: &mut [Fit]) {
@@ -103,7 +120,12 @@ fn fit_all(data: &Data, trees: &[Tree], progress: Progress) -> Result<Vec<Fit>, 
     Ok(fits)
 }
 
-fn judge_all(data: &Data, fits: Vec<Fit>, settings: &Settings, progress: Progress) -> Result<Vec<Judgement>, AnalysisError> {
+fn judge_all(
+    data: &Data,
+    fits: Vec<Fit>,
+    settings: &Settings,
+    progress: Progress,
+) -> Result<Vec<Judgement>, AnalysisError> {
     let (counter, alone) = (Counter::new(progress, "testing trees", fits.len()), fits.len() == 1);
     let one = |fit: Fit| {
         let judgement = judge(data, fit, settings, if alone { progress } else { SILENT });
@@ -111,11 +133,20 @@ fn judge_all(data: &Data, fits: Vec<Fit>, settings: &Settings, progress: Progres
         judgement
     };
     // A large test uses every thread by itself, and much memory.
-    if data.m() > 60 { fits.into_iter().map(one).collect() } else { fits.into_par_iter().map(one).collect() }
+    if data.m() > 60 {
+        fits.into_iter().map(one).collect()
+    } else {
+        fits.into_par_iter().map(one).collect()
+    }
 }
 
 impl Exploration {
-    pub(crate) fn of_given(data: &Data, trees: &[Tree], settings: &Settings, progress: Progress) -> Result<Self, AnalysisError> {
+    pub(crate) fn of_given(
+        data: &Data,
+        trees: &[Tree],
+        settings: &Settings,
+        progress: Progress,
+    ) -> Result<Self, AnalysisError> {
         let judged = judge_all(data, fit_all(data, trees, progress)?, settings, progress)?;
         Ok(Self { method: Method::Given, fitted: trees.len(), judged })
     }
@@ -127,15 +158,25 @@ impl Exploration {
 
     /// The most likely tree that is not rejected, or else the most likely of all.
     pub(crate) fn leader(&self, alpha: f64) -> &Judgement {
-        self.judged.iter().find(|judged| judged.p_value().is_some_and(|p| p > alpha)).unwrap_or(&self.judged[0])
+        self.judged
+            .iter()
+            .find(|judged| judged.p_value().is_some_and(|p| p > alpha))
+            .unwrap_or(&self.judged[0])
     }
 
-    pub(crate) fn candidates(&self, data: &Data, complete: Option<&Sample>, given: &[Tree], alpha: f64) -> Vec<Candidate> {
+    pub(crate) fn candidates(
+        &self,
+        data: &Data,
+        complete: Option<&Sample>,
+        given: &[Tree],
+        alpha: f64,
+    ) -> Vec<Candidate> {
         let given: Vec<_> = given.iter().map(Tree::splits).collect();
         let describe = |judged: &Judgement| {
             let (tree, indices) = (judged.fit.tree(), Indices::new(data, &judged.fit));
             let thesis = complete.filter(|_| (4..=100).contains(&data.m()));
-            let thesis = thesis.map(|sample| joint_test(sample, &defining_quartets(tree), Form::Unbiased));
+            let thesis =
+                thesis.map(|sample| joint_test(sample, &defining_quartets(tree), Form::Unbiased));
             let splits = tree.splits();
             Candidate {
                 tree: tree.to_string(),

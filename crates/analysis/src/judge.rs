@@ -32,7 +32,12 @@ pub struct Judgement {
 }
 
 /// Tests a fit as every command does.
-pub fn judge(data: &Data, fit: Fit, settings: &Settings, progress: Progress) -> Result<Judgement, AnalysisError> {
+pub fn judge(
+    data: &Data,
+    fit: Fit,
+    settings: &Settings,
+    progress: Progress,
+) -> Result<Judgement, AnalysisError> {
     let settings = TestSettings { alpha: settings.alpha, seed: Seed(settings.seed), progress };
     match gltm_fit::test(data, &fit, &settings) {
         Err(FitError::TooFewUnits(_)) => Ok(Judgement { fit, test: None }),
@@ -60,7 +65,9 @@ impl Verdict {
             _ => ("blocks of rows", ENOUGH_GROUPS),
         };
         let reason = if units < enough {
-            format!("{units} {noun} are too few to tell a true tree from a false one; at least {enough} are needed")
+            format!(
+                "{units} {noun} are too few to tell a true tree from a false one; at least {enough} are needed"
+            )
         } else if data.independence_p_value() > 0.05 {
             "no correlation between the variables can be detected, so every tree fits and none is supported".into()
         } else {

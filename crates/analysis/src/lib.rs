@@ -25,8 +25,12 @@ mod judge;
 mod naming;
 
 pub use answer::{Answer, Note, SCHEMA_VERSION, SampleInfo, Scale, Settings};
-pub use commands::constraints::{ConstraintRow, Constraints, ConstraintsBody, ConstraintsOptions, constraints};
-pub use commands::cva::{BoxRow, ComponentRow, Curves, CvaBody, CvaOptions, DirectionRow, Normality, cva};
+pub use commands::constraints::{
+    ConstraintRow, Constraints, ConstraintsBody, ConstraintsOptions, constraints,
+};
+pub use commands::cva::{
+    BoxRow, ComponentRow, Curves, CvaBody, CvaOptions, DirectionRow, Normality, cva,
+};
 pub use commands::fit::{FitBody, fit};
 pub use commands::posterior::{PosteriorBody, PosteriorOptions, posterior};
 pub use commands::search::{SearchBody, SearchOptions, SupportInfo, search};

@@ -8,7 +8,11 @@ use serde::Serialize;
 fn set(tree: &Tree, leaves: &[usize]) -> String {
     let shown = if leaves.len() > 4 { 3 } else { leaves.len() };
     let names = tree.names_of(&leaves[..shown]).join(", ");
-    if shown < leaves.len() { format!("{{{names}, +{}}}", leaves.len() - shown) } else { format!("{{{names}}}") }
+    if shown < leaves.len() {
+        format!("{{{names}, +{}}}", leaves.len() - shown)
+    } else {
+        format!("{{{names}}}")
+    }
 }
 
 /// A leaf's name, a hidden node's label, or else the leaves below it.
@@ -27,7 +31,8 @@ pub(crate) fn branch(tree: &Tree, from: usize, next: usize) -> String {
 
 /// The first few pairs, for a note.
 pub(crate) fn pairs(names: &[String], pairs: &[(usize, usize)]) -> String {
-    let shown = pairs.iter().take(8).map(|&(i, j)| format!("{} with {}", names[i], names[j])).join(", ");
+    let shown =
+        pairs.iter().take(8).map(|&(i, j)| format!("{} with {}", names[i], names[j])).join(", ");
     if pairs.len() > 8 { format!("{shown} and {} more pairs", pairs.len() - 8) } else { shown }
 }
 
@@ -46,12 +51,21 @@ pub(crate) fn levels<'a>(labels: impl Iterator<Item = &'a String>) -> (Vec<Strin
 
 /// Refuses a label that occurs once and looks like a slip for a more frequent one, since it would
 /// silently become a group of its own.
-pub(crate) fn check_spelling(noun: &str, levels: &[String], codes: &[usize]) -> Result<(), crate::AnalysisError> {
+pub(crate) fn check_spelling(
+    noun: &str,
+    levels: &[String],
+    codes: &[usize],
+) -> Result<(), crate::AnalysisError> {
     let counts = codes.iter().copied().counts();
     let plain = |level: usize| levels[level].trim_end_matches('.').to_lowercase();
-    let frequent: std::collections::HashMap<String, usize> =
-        (0..levels.len()).filter(|level| counts[level] > 2).map(|level| (plain(level), level)).collect();
-    match (0..levels.len()).filter(|level| counts[level] == 1).find_map(|level| Some((level, *frequent.get(&plain(level))?))) {
+    let frequent: std::collections::HashMap<String, usize> = (0..levels.len())
+        .filter(|level| counts[level] > 2)
+        .map(|level| (plain(level), level))
+        .collect();
+    match (0..levels.len())
+        .filter(|level| counts[level] == 1)
+        .find_map(|level| Some((level, *frequent.get(&plain(level))?)))
+    {
         Some((slip, meant)) => crate::unsupported(format!(
             "among the {noun}, `{}` occurs once and looks like a slip for `{}`; spell them alike, or more differently",
             levels[slip], levels[meant]
@@ -76,7 +90,11 @@ impl Difference {
             sides.sorted_by(|a, b| a.len().cmp(&b.len()).then_with(|| a.cmp(b))).collect()
         };
         // An edge at ±1 separates nothing, so its split is no finding.
-        let separating = found.collapse(|edge| found.correlation(edge).is_some_and(|rho| rho.abs() >= 1.0));
-        Self { lost: name(given.splits_not_in(found)), gained: name(separating.splits_not_in(given)) }
+        let separating =
+            found.collapse(|edge| found.correlation(edge).is_some_and(|rho| rho.abs() >= 1.0));
+        Self {
+            lost: name(given.splits_not_in(found)),
+            gained: name(separating.splits_not_in(given)),
+        }
     }
 }

@@ -40,18 +40,23 @@ pub fn homogeneity(
 ) -> Option<Homogeneity> {
     let (sizes, across) = (observations.sizes(), observations.extent(axis).1);
     let compared: Vec<usize> = (0..sizes.len()).filter(|&group| sizes[group] > 1).collect();
-    let dofs: Vec<f64> = compared.iter().map(|&group| ((sizes[group] - 1) * across) as f64).collect();
+    let dofs: Vec<f64> =
+        compared.iter().map(|&group| ((sizes[group] - 1) * across) as f64).collect();
     let fewest = dofs.iter().copied().reduce(f64::min).filter(|_| dofs.len() > 1)?;
-    let white = whitener(&observations.within()[axis as usize], &observations.noise_floor(axis), true);
+    let white =
+        whitener(&observations.within()[axis as usize], &observations.noise_floor(axis), true);
     let dimension = white.cols().min((fewest as usize).div_ceil(2));
     let white = white.select_columns(0..dimension);
-    let members = compared.iter().flat_map(|&g| (0..observations.n()).filter(move |&a| observations.groups()[a] == g));
+    let members = compared
+        .iter()
+        .flat_map(|&g| (0..observations.n()).filter(move |&a| observations.groups()[a] == g));
     let residual = |a: usize| {
         let size = sizes[observations.groups()[a]] as f64;
         let vectors = observations.vectors(axis, observations.residuals(a..a + 1));
         white.t_times(&vectors).scaled((size / (size - 1.0)).sqrt())
     };
-    let residuals: Vec<Matrix> = members.collect::<Vec<usize>>().into_par_iter().map(residual).collect();
+    let residuals: Vec<Matrix> =
+        members.collect::<Vec<usize>>().into_par_iter().map(residual).collect();
 
     let statistics = |order: &[usize], restore: bool| {
         let mut rest = order;
@@ -74,13 +79,18 @@ pub fn homogeneity(
     let permuted: Vec<Vec<f64>> = (0..permutations).into_par_iter().map(permuted).collect();
     let test = |k: usize, dofs: &[f64]| {
         let (p, groups) = (dimension as f64, dofs.len() as f64);
-        let reciprocals = dofs.iter().map(|dof| 1.0 / dof).sum::<f64>() - 1.0 / dofs.iter().sum::<f64>();
-        let correction = reciprocals * (2.0 * p * p + 3.0 * p - 1.0) / (6.0 * (p + 1.0) * (groups - 1.0));
+        let reciprocals =
+            dofs.iter().map(|dof| 1.0 / dof).sum::<f64>() - 1.0 / dofs.iter().sum::<f64>();
+        let correction =
+            reciprocals * (2.0 * p * p + 3.0 * p - 1.0) / (6.0 * (p + 1.0) * (groups - 1.0));
         BoxM {
             statistic: observed[k],
             chi_square: observed[k] * (1.0 - correction),
             df: (dofs.len() - 1) * dimension * (dimension + 1) / 2,
-            p_value: tail::monte_carlo(permuted.iter().filter(|other| other[k] >= observed[k]).count(), permutations),
+            p_value: tail::monte_carlo(
+                permuted.iter().filter(|other| other[k] >= observed[k]).count(),
+                permutations,
+            ),
         }
     };
     let (total, mut against_rest) = (dofs.iter().sum::<f64>(), vec![None; sizes.len()]);
@@ -90,7 +100,11 @@ pub fn homogeneity(
     (dimension > 0).then(|| Homogeneity { dimension, overall: test(0, &dofs), against_rest })
 }
 
-fn centred_scatter<'a>(members: impl ExactSizeIterator<Item = &'a Matrix>, rows: usize, across: usize) -> Matrix {
+fn centred_scatter<'a>(
+    members: impl ExactSizeIterator<Item = &'a Matrix>,
+    rows: usize,
+    across: usize,
+) -> Matrix {
     let count = members.len() as f64;
     let (mut sum, mut scatter) = (Matrix::zeros(rows, across), Matrix::zeros(rows, rows));
     let (mut members, mut block) = (members.peekable(), Vec::new());
@@ -111,13 +125,17 @@ fn centred_scatter<'a>(members: impl ExactSizeIterator<Item = &'a Matrix>, rows:
 fn compare(scatters: &[Matrix], dofs: &[f64]) -> Vec<f64> {
     // The ridge keeps a group that is constant in some direction finite; the pooled scatter is I.
     let term = |scatter: &Matrix, dof: f64| {
-        let log_det = Cholesky::with_ridge(scatter.clone(), 1e-12).map_or(f64::NEG_INFINITY, |factor| factor.log_det());
+        let log_det = Cholesky::with_ridge(scatter.clone(), 1e-12)
+            .map_or(f64::NEG_INFINITY, |factor| factor.log_det());
         dof * (log_det - scatter.rows() as f64 * dof.ln())
     };
-    let pooled = scatters[1..].iter().fold(scatters[0].clone(), |sum, scatter| sum.plus(1.0, scatter));
+    let pooled =
+        scatters[1..].iter().fold(scatters[0].clone(), |sum, scatter| sum.plus(1.0, scatter));
     let total: f64 = dofs.iter().sum();
     let whole = term(&pooled, total);
-    let own: Vec<f64> = scatters.iter().zip(dofs).map(|(scatter, &dof)| term(scatter, dof)).collect();
-    let against_rest = (0..own.len()).map(|k| whole - own[k] - term(&pooled.plus(-1.0, &scatters[k]), total - dofs[k]));
+    let own: Vec<f64> =
+        scatters.iter().zip(dofs).map(|(scatter, &dof)| term(scatter, dof)).collect();
+    let against_rest = (0..own.len())
+        .map(|k| whole - own[k] - term(&pooled.plus(-1.0, &scatters[k]), total - dofs[k]));
     std::iter::once(whole - own.iter().sum::<f64>()).chain(against_rest).collect()
 }

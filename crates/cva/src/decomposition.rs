@@ -44,7 +44,8 @@ pub struct Cva {
 impl Cva {
     /// Decomposes the observations.
     pub fn new(observations: &Observations) -> Result<Self, CvaError> {
-        let ([within_f, within_t], [between_f, between_t]) = (observations.within(), observations.between());
+        let ([within_f, within_t], [between_f, between_t]) =
+            (observations.within(), observations.between());
         let (first, second) = rayon::join(
             || Direction::new(observations, Axis::First, &within_f, &between_f),
             || Direction::new(observations, Axis::Second, &within_t, &between_t),
@@ -52,7 +53,8 @@ impl Cva {
         let directions = [first?, second?];
         let [first, second] = directions.each_ref().map(Direction::shares);
         let all = (0..first.len()).flat_map(|j| (0..second.len()).map(move |k| (j, k)));
-        let mut components: Vec<Component> = all.map(|(j, k)| Component { variates: (j, k), share: first[j] * second[k] }).collect();
+        let mut components: Vec<Component> =
+            all.map(|(j, k)| Component { variates: (j, k), share: first[j] * second[k] }).collect();
         components.sort_by(|a, b| b.share.total_cmp(&a.share));
         Ok(Self { directions, components, centre: observations.grand_mean() })
     }
@@ -69,12 +71,20 @@ impl Cva {
         let used = components.iter().map(|component| component.variates.1 + 1).max().unwrap_or(0);
         let second = self.directions[1].loadings.select_columns(0..used);
         let score = |a: usize| {
-            let x = Matrix::from_fn(t, f, |i, j| observations.observation(a)[j * t + i] - self.centre[j * t + i]);
+            let x = Matrix::from_fn(t, f, |i, j| {
+                observations.observation(a)[j * t + i] - self.centre[j * t + i]
+            });
             let half = x.t_times(&second);
-            let one = move |c: &Component| vector::dot(self.directions[0].loadings.col(c.variates.0), half.col(c.variates.1));
+            let one = move |c: &Component| {
+                vector::dot(self.directions[0].loadings.col(c.variates.0), half.col(c.variates.1))
+            };
             components.iter().map(one)
         };
-        Matrix::from_vec(count, observations.n(), (0..observations.n()).into_par_iter().flat_map_iter(score).collect())
+        Matrix::from_vec(
+            count,
+            observations.n(),
+            (0..observations.n()).into_par_iter().flat_map_iter(score).collect(),
+        )
     }
 }
 
@@ -84,12 +94,14 @@ pub(crate) fn whitener(within: &Matrix, floor: &[f64], ordered: bool) -> Matrix 
     let unit = |i: usize| if within[(i, i)] > floor[i] { 1.0 / within[(i, i)].sqrt() } else { 0.0 };
     let units: Vec<f64> = (0..within.rows()).map(unit).collect();
     let scaled = within.rescaled(&units);
-    let inverse = Cholesky::new(&scaled).ok().filter(|_| !ordered).map(|factor| factor.lower_inverse());
+    let inverse =
+        Cholesky::new(&scaled).ok().filter(|_| !ordered).map(|factor| factor.lower_inverse());
     let white = match inverse.filter(|inverse| inverse.inner(inverse) < 1.0 / SINGULAR) {
         Some(inverse) => inverse.transpose(),
         None => {
             let eigen = Eigen::new(&scaled);
-            let rank = eigen.values.partition_point(|&value| value > SINGULAR * eigen.values[0].max(1.0));
+            let rank =
+                eigen.values.partition_point(|&value| value > SINGULAR * eigen.values[0].max(1.0));
             eigen.weighted_vectors(rank, |value| 1.0 / value.sqrt())
         }
     };
@@ -97,13 +109,19 @@ pub(crate) fn whitener(within: &Matrix, floor: &[f64], ordered: bool) -> Matrix 
 }
 
 impl Direction {
-    fn new(observations: &Observations, axis: Axis, within: &Matrix, between: &Matrix) -> Result<Self, CvaError> {
+    fn new(
+        observations: &Observations,
+        axis: Axis,
+        within: &Matrix,
+        between: &Matrix,
+    ) -> Result<Self, CvaError> {
         let white = whitener(within, &observations.noise_floor(axis), false);
         if white.cols() == 0 {
             return Err(CvaError::NoVariationWithin);
         }
         let eigen = Eigen::new(&white.sandwich(between));
-        let kept = eigen.values.partition_point(|&value| value > 1e-20f64.max(1e-11 * eigen.values[0]));
+        let kept =
+            eigen.values.partition_point(|&value| value > 1e-20f64.max(1e-11 * eigen.values[0]));
         if kept == 0 {
             return Err(CvaError::NoVariationBetween);
         }
@@ -111,7 +129,8 @@ impl Direction {
         let dof = ((observations.n() - groups) * across) as f64;
         let mut loadings = white.times(&eigen.weighted_vectors(kept, |_| dof.sqrt()));
         for variate in loadings.values_mut().chunks_exact_mut(points) {
-            let largest = variate.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(1.0);
+            let largest =
+                variate.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(1.0);
             // A direction of one point has nothing to weigh.
             let factor = if points == 1 { 1.0 / largest } else { largest.signum() };
             variate.iter_mut().for_each(|weight| *weight *= factor);

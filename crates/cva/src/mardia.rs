@@ -27,8 +27,11 @@ pub fn mardia(observations: &Matrix, draws: usize, seed: Seed) -> Option<Mardia>
     let (skewness, kurtosis) = statistics(observations)?;
     let simulate = |draw| statistics(&seed.stream(draw).normal_matrix(m, n));
     let null: Vec<(f64, f64)> = (0..draws).into_par_iter().filter_map(simulate).collect();
-    let p_value = |reaches: &dyn Fn(&&(f64, f64)) -> bool| tail::monte_carlo(null.iter().filter(reaches).count(), null.len());
-    let one_sided = p_value(&|other| other.1 >= kurtosis).min(p_value(&|other| other.1 <= kurtosis));
+    let p_value = |reaches: &dyn Fn(&&(f64, f64)) -> bool| {
+        tail::monte_carlo(null.iter().filter(reaches).count(), null.len())
+    };
+    let one_sided =
+        p_value(&|other| other.1 >= kurtosis).min(p_value(&|other| other.1 <= kurtosis));
     Some(Mardia {
         skewness,
         kurtosis,

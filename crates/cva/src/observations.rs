@@ -31,7 +31,11 @@ pub struct Observations {
 impl Observations {
     /// Takes over observations that lie one after another, each row after row. Groups are
     /// numbered from 0.
-    pub fn new(values: Vec<f64>, shape: (usize, usize), groups: Vec<usize>) -> Result<Self, CvaError> {
+    pub fn new(
+        values: Vec<f64>,
+        shape: (usize, usize),
+        groups: Vec<usize>,
+    ) -> Result<Self, CvaError> {
         let ((rows, columns), n) = (shape, groups.len());
         if rows.max(columns) > MAX_POINTS {
             return Err(CvaError::TooManyPoints(rows.max(columns)));
@@ -55,7 +59,9 @@ impl Observations {
         }
         let is_fit = |x: &[f64]| x.iter().all(|value| value.abs() < 1e150);
         if !is_fit(means.values()) {
-            return Err(CvaError::NotFinite(data.columns().position(|x| !is_fit(x)).unwrap_or(0) + 1));
+            return Err(CvaError::NotFinite(
+                data.columns().position(|x| !is_fit(x)).unwrap_or(0) + 1,
+            ));
         }
         Ok(Self { data, shape, groups, sizes, means })
     }
@@ -101,7 +107,13 @@ impl Observations {
     pub(crate) fn residuals(&self, which: std::ops::Range<usize>) -> Vec<f64> {
         let mut values = Vec::with_capacity(which.len() * self.data.rows());
         for a in which {
-            values.extend(self.data.col(a).iter().zip(self.means.col(self.groups[a])).map(|(x, mean)| x - mean));
+            values.extend(
+                self.data
+                    .col(a)
+                    .iter()
+                    .zip(self.means.col(self.groups[a]))
+                    .map(|(x, mean)| x - mean),
+            );
         }
         values
     }
@@ -146,14 +158,18 @@ impl Observations {
     /// The scatter between groups along each direction: B = Σ n_g (X̄_g − X̄)(X̄_g − X̄)ᵀ and its twin.
     pub fn between(&self) -> [Matrix; 2] {
         let grand = self.grand_mean();
-        let entry = |k: usize, g: usize| (self.sizes[g] as f64).sqrt() * (self.means[(k, g)] - grand[k]);
+        let entry =
+            |k: usize, g: usize| (self.sizes[g] as f64).sqrt() * (self.means[(k, g)] - grand[k]);
         self.scatter(Matrix::from_fn(grand.len(), self.sizes.len(), entry).into_values())
     }
 
     /// For each point along a direction, a scatter so small that it is only rounding error.
     pub(crate) fn noise_floor(&self, axis: Axis) -> Vec<f64> {
         let means = self.vectors(axis, self.means.values().to_vec());
-        let largest = |i: usize| means.columns().fold(0.0, |top: f64, mean| top.max(mean[i] * mean[i]));
-        (0..means.rows()).map(|i| 1e-26 * largest(i) * (self.n() * self.extent(axis).1) as f64).collect()
+        let largest =
+            |i: usize| means.columns().fold(0.0, |top: f64, mean| top.max(mean[i] * mean[i]));
+        (0..means.rows())
+            .map(|i| 1e-26 * largest(i) * (self.n() * self.extent(axis).1) as f64)
+            .collect()
     }
 }

@@ -86,11 +86,21 @@ impl Data {
 
     fn new(source: Source, correlation: Matrix, scales: Vec<f64>, centring: Centring) -> Self {
         let dependence = Dependence::Independent;
-        let mut data = Self { source, centring, correlation, scales, counts: None, saturated: None, dependence };
+        let mut data = Self {
+            source,
+            centring,
+            correlation,
+            scales,
+            counts: None,
+            saturated: None,
+            dependence,
+        };
         data.counts = data.rows().filter(|rows| rows.gaps() > 0).map(Rows::pair_counts);
         let (n, m) = (data.n() as f64, data.m() as f64);
-        let factor = Cholesky::new(&data.correlation).ok().filter(|_| centring.dof(data.n()) >= data.m());
-        data.saturated = factor.map(|f| -0.5 * n * (m * std::f64::consts::TAU.ln() + f.log_det() + m));
+        let factor =
+            Cholesky::new(&data.correlation).ok().filter(|_| centring.dof(data.n()) >= data.m());
+        data.saturated =
+            factor.map(|f| -0.5 * n * (m * std::f64::consts::TAU.ln() + f.log_det() + m));
         data
     }
 
@@ -106,7 +116,8 @@ impl Data {
         // A sum score shows in the complete rows, if they are enough to rule out chance.
         let complete = rows.complete();
         if complete.n() > rows.m() + 5
-            && let Err(fault @ SampleError::Collinear { .. }) = Sample::from_rows(&complete, centring)
+            && let Err(fault @ SampleError::Collinear { .. }) =
+                Sample::from_rows(&complete, centring)
         {
             return Err(fault.into());
         }
@@ -127,7 +138,9 @@ impl Data {
     fn watch_for_serial_dependence(mut self) -> Result<Self, FitError> {
         self.dependence = match &self.source {
             Source::Matrix(_) => Dependence::Independent,
-            Source::Ordinal { rows, .. } => dependence::notice(&rows.standardised(self.centring)?.0),
+            Source::Ordinal { rows, .. } => {
+                dependence::notice(&rows.standardised(self.centring)?.0)
+            }
             Source::Complete(rows) | Source::Gaps { rows, .. } => dependence::notice(rows),
         };
         Ok(self)
@@ -175,7 +188,9 @@ impl Data {
     pub fn rows(&self) -> Option<&Rows> {
         match &self.source {
             Source::Matrix(_) => None,
-            Source::Complete(rows) | Source::Gaps { rows, .. } | Source::Ordinal { rows, .. } => Some(rows),
+            Source::Complete(rows) | Source::Gaps { rows, .. } | Source::Ordinal { rows, .. } => {
+                Some(rows)
+            }
         }
     }
 
@@ -183,7 +198,9 @@ impl Data {
     pub fn names(&self) -> &[String] {
         match &self.source {
             Source::Matrix(sample) => sample.names(),
-            Source::Complete(rows) | Source::Gaps { rows, .. } | Source::Ordinal { rows, .. } => rows.names(),
+            Source::Complete(rows) | Source::Gaps { rows, .. } | Source::Ordinal { rows, .. } => {
+                rows.names()
+            }
         }
     }
 
@@ -226,8 +243,9 @@ impl Data {
     pub fn independence_p_value(&self) -> f64 {
         let observed = pairs(self.m()).filter(|&(i, j)| self.count(i, j) > 2);
         let square = |(i, j)| self.correlation[(i, j)].powi(2) * (self.count(i, j) - 1) as f64;
-        let (count, sum, largest) =
-            observed.map(square).fold((0.0, 0.0, 0.0), |(k, sum, top), z2| (k + 1.0, sum + z2, z2.max(top)));
+        let (count, sum, largest) = observed
+            .map(square)
+            .fold((0.0, 0.0, 0.0), |(k, sum, top), z2| (k + 1.0, sum + z2, z2.max(top)));
         let one = tail::bonferroni(tail::chi_square(largest, 1.0), f64::max(count, 1.0));
         tail::bonferroni(one.min(tail::chi_square(sum, count)), 2.0)
     }

@@ -44,7 +44,10 @@ impl Dependence {
     pub(crate) fn groups(&self, n: usize) -> Vec<Vec<usize>> {
         let Self::Clusters(labels) = self else { return runs((0..n).collect(), self.count(n)) };
         let mut clusters: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-        labels.iter().enumerate().for_each(|(row, &label)| clusters.entry(label).or_default().push(row));
+        labels
+            .iter()
+            .enumerate()
+            .for_each(|(row, &label)| clusters.entry(label).or_default().push(row));
         clusters.into_values().collect()
     }
 

@@ -44,7 +44,8 @@ impl Indices {
         Self {
             chi_square,
             df,
-            srmr: (residuals.iter().map(|r| r * r).sum::<f64>() / (residuals.len() + m) as f64).sqrt(),
+            srmr: (residuals.iter().map(|r| r * r).sum::<f64>() / (residuals.len() + m) as f64)
+                .sqrt(),
             rmsea: excess.filter(|_| df > 0).map(|excess| (excess / (df as f64 * n)).sqrt()),
             cfi: excess.zip(baseline).map(cfi),
             n,

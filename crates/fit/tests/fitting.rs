@@ -7,7 +7,8 @@ use gltm_tree::{Model, Tree, binary_trees, numbered_names};
 
 fn model(m: usize, low: f64, high: f64, seed: u64) -> Model {
     let tree = Tree::random(&numbered_names(m), Seed(seed)).unwrap();
-    Model::random(tree.collapse(|edge| seed % 2 == 1 && edge % 2 == 0), low, high, Seed(seed)).unwrap()
+    Model::random(tree.collapse(|edge| seed % 2 == 1 && edge % 2 == 0), low, high, Seed(seed))
+        .unwrap()
 }
 
 fn data(rows: &Rows) -> Data {
@@ -15,18 +16,21 @@ fn data(rows: &Rows) -> Data {
 }
 
 fn objective(sigma: &Matrix, r: &Matrix) -> f64 {
-    Cholesky::new(sigma).map_or(f64::INFINITY, |factor| factor.log_det() + factor.inverse().inner(r))
+    Cholesky::new(sigma)
+        .map_or(f64::INFINITY, |factor| factor.log_det() + factor.inverse().inner(r))
 }
 
 /// The textbook EM algorithm on the matrix of all nodes, from a random start.
 fn literal_em(tree: &Tree, r: &Matrix, seed: u64) -> f64 {
     let mut edges = Model::random(tree.clone(), -1.0, 1.0, Seed(seed)).unwrap().edges().to_vec();
-    let (leaves, nodes): (Vec<usize>, Vec<usize>) = ((0..tree.leaves()).collect(), (0..tree.nodes()).collect());
+    let (leaves, nodes): (Vec<usize>, Vec<usize>) =
+        ((0..tree.leaves()).collect(), (0..tree.nodes()).collect());
     for _ in 0..300 {
         let all = tree.node_correlations(&edges);
         let sigma = all.block(&leaves);
         let regression = Cholesky::new(&sigma).unwrap().solve(all.select(&leaves, &nodes));
-        let expected = all.plus(1.0, &regression.sandwich(&r.plus(-1.0, &sigma))).to_unit_diagonal().0;
+        let expected =
+            all.plus(1.0, &regression.sandwich(&r.plus(-1.0, &sigma))).to_unit_diagonal().0;
         edges = (0..tree.edges()).map(|edge| expected[(edge, tree.parent(edge))]).collect();
     }
     objective(&tree.node_correlations(&edges).block(&leaves), r)
@@ -36,7 +40,12 @@ fn literal_em(tree: &Tree, r: &Matrix, seed: u64) -> f64 {
 fn a_tree_matrix_is_fitted_exactly() {
     for seed in 0..60 {
         let truth = model(3 + seed as usize % 25, -0.99, 0.99, seed);
-        let sample = Sample::from_matrix(truth.tree().names(), &truth.correlation(), 500, Centring::Estimated);
+        let sample = Sample::from_matrix(
+            truth.tree().names(),
+            &truth.correlation(),
+            500,
+            Centring::Estimated,
+        );
         let data = Data::from_matrix(&sample.unwrap()).unwrap();
         let found = fit(&data, truth.tree()).unwrap();
         assert!(Indices::new(&data, &found).chi_square.unwrap() < 1e-3, "{seed}");
@@ -49,7 +58,9 @@ fn no_restart_of_a_literal_em_does_better_where_edges_are_weak() {
         let truth = model(4 + seed as usize % 9, -1.0, 1.0, seed);
         let data = data(&truth.simulate(100, Seed(seed)));
         let ours = objective(fit(&data, truth.tree()).unwrap().implied(), data.correlation());
-        (0..20).any(|start| 100.0 * (ours - literal_em(truth.tree(), data.correlation(), start)) > 0.01)
+        (0..20).any(|start| {
+            100.0 * (ours - literal_em(truth.tree(), data.correlation(), start)) > 0.01
+        })
     };
     let beaten: Vec<u64> = (0..100).filter(beaten).collect();
     assert!(beaten.is_empty(), "{beaten:?}");
@@ -68,7 +79,8 @@ fn a_violated_tripod_puts_an_edge_at_its_bound_and_is_rejected() {
 
 #[test]
 fn standard_errors_match_the_spread_of_the_estimates_for_every_kind_of_rows() {
-    let (truth, runs) = (Model::new("((a,b),c,(d,e));".parse().unwrap(), vec![0.75; 7]).unwrap(), 300);
+    let (truth, runs) =
+        (Model::new("((a,b),c,(d,e));".parse().unwrap(), vec![0.75; 7]).unwrap(), 300);
     for kind in ["complete", "gaps", "ordinal"] {
         let mut z = vec![Vec::new(); 7];
         for run in 0..runs {
@@ -78,16 +90,21 @@ fn standard_errors_match_the_spread_of_the_estimates_for_every_kind_of_rows() {
                 "ordinal" => x.round().clamp(-1.0, 2.0),
                 _ => x,
             };
-            let values = truth.simulate(800, Seed(run)).observations().values().iter().map(spoil).collect();
+            let values =
+                truth.simulate(800, Seed(run)).observations().values().iter().map(spoil).collect();
             let rows = Rows::new(truth.tree().names(), values).unwrap();
-            let data = if kind == "ordinal" { Data::from_items(&rows).unwrap() } else { data(&rows) };
+            let data =
+                if kind == "ordinal" { Data::from_items(&rows).unwrap() } else { data(&rows) };
             let found = fit(&data, truth.tree()).unwrap();
             let errors = standard_errors(&data, &found).unwrap().usual;
             (0..7).for_each(|e| z[e].push((found.model().edges()[e] - 0.75) / errors[e].unwrap()));
         }
         for z in z {
             let variance = vector::dot(&z, &z) / runs as f64;
-            assert!((variance - 1.0).abs() < 4.0 * (2.0 / runs as f64).sqrt(), "{kind}: {variance}");
+            assert!(
+                (variance - 1.0).abs() < 4.0 * (2.0 / runs as f64).sqrt(),
+                "{kind}: {variance}"
+            );
         }
     }
 }
@@ -96,7 +113,9 @@ fn standard_errors_match_the_spread_of_the_estimates_for_every_kind_of_rows() {
 fn order_and_threads_change_nothing_and_units_and_signs_only_rounding() {
     let truth = model(6, 0.5, 0.9, 2);
     let rows = truth.simulate(400, Seed(1));
-    let run = |rows: &Rows| test(&data(rows), &fit(&data(rows), truth.tree()).unwrap(), &TestSettings::new(1)).unwrap();
+    let run = |rows: &Rows| {
+        test(&data(rows), &fit(&data(rows), truth.tree()).unwrap(), &TestSettings::new(1)).unwrap()
+    };
     let shuffled = rows.select(&["x4", "x2", "x6", "x5", "x1", "x3"]).unwrap();
     for threads in [1, 3] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -104,7 +123,11 @@ fn order_and_threads_change_nothing_and_units_and_signs_only_rounding() {
     }
     let units = [1e-6, -100.0, 1.0, -1.0, 3e8, 2.0].into_iter().cycle();
     let values = rows.observations().values().iter().zip(units).map(|(x, unit)| (x + 5.0) * unit);
-    assert!((run(&Rows::new(rows.names(), values.collect()).unwrap()).p_value - run(&rows).p_value).abs() < 2e-3);
+    assert!(
+        (run(&Rows::new(rows.names(), values.collect()).unwrap()).p_value - run(&rows).p_value)
+            .abs()
+            < 2e-3
+    );
 }
 
 /// The scores of pairs, formula by formula, with derivatives of Σ by finite differences.
@@ -112,7 +135,8 @@ fn order_and_threads_change_nothing_and_units_and_signs_only_rounding() {
 fn pair_scores_equal_their_literal_definition() {
     for seed in 0..6 {
         let truth = model(7, 0.3, 1.0, seed);
-        let data = data(&truth.simulate(60, Seed(seed))).with_dependence(Dependence::Independent).unwrap();
+        let data =
+            data(&truth.simulate(60, Seed(seed))).with_dependence(Dependence::Independent).unwrap();
         let found = fit(&data, truth.tree()).unwrap();
         let (sigma, rows) = (found.implied(), data.rows().unwrap());
         let k = Cholesky::new(sigma).unwrap().inverse();
@@ -121,14 +145,19 @@ fn pair_scores_equal_their_literal_definition() {
             edges[edge] -= 0.5f64.copysign(edges[edge]);
             Model::new(truth.tree().clone(), edges).unwrap().correlation().plus(-1.0, sigma)
         };
-        let by_scale = |l| Matrix::symmetric(7, |i, j| sigma[(i, j)] * (f64::from(i == l) + f64::from(j == l)));
+        let by_scale = |l| {
+            Matrix::symmetric(7, |i, j| sigma[(i, j)] * (f64::from(i == l) + f64::from(j == l)))
+        };
         let free = (0..truth.tree().edges()).filter(|&edge| !found.at_bound(edge));
         let moves: Vec<Matrix> = free.map(by_edge).chain((0..7).map(by_scale)).collect();
         let pulled: Vec<Matrix> = moves.iter().map(|d| k.sandwich(d)).collect();
-        let information = Cholesky::new(&Matrix::symmetric(moves.len(), |a, b| moves[a].inner(&pulled[b]))).unwrap();
+        let information =
+            Cholesky::new(&Matrix::symmetric(moves.len(), |a, b| moves[a].inner(&pulled[b])))
+                .unwrap();
         let residual = |x: &[f64]| {
             let g = k.times(&Matrix::from_vec(7, 1, x.to_vec())).outer_square().plus(-1.0, &k);
-            let shift = information.solve_vector(&moves.iter().map(|d| d.inner(&g)).collect::<Vec<f64>>());
+            let shift =
+                information.solve_vector(&moves.iter().map(|d| d.inner(&g)).collect::<Vec<f64>>());
             shift.iter().zip(&pulled).fold(g, |g, (by, direction)| g.plus(-by, direction))
         };
         let residuals: Vec<Matrix> = rows.observations().columns().map(residual).collect();
@@ -136,7 +165,10 @@ fn pair_scores_equal_their_literal_definition() {
         assert!(pairs.len() > 10);
         for Finding { place, z, .. } in pairs {
             let values: Vec<f64> = residuals.iter().map(|e| e[place]).collect();
-            assert!((z - values.iter().sum::<f64>() / vector::dot(&values, &values).sqrt()).abs() < 1e-3);
+            assert!(
+                (z - values.iter().sum::<f64>() / vector::dot(&values, &values).sqrt()).abs()
+                    < 1e-3
+            );
         }
     }
 }
@@ -152,7 +184,9 @@ fn serial_dependence_is_noticed_and_sorting_is_not_mistaken_for_it() {
     let mut values = rows.observations().values().to_vec();
     (8..values.len()).for_each(|k| values[k] += 0.5 * values[k - 8]);
     let noticed = data(&Rows::new(rows.names(), values).unwrap()).dependence().clone();
-    assert!(matches!(noticed, Dependence::Serial { autocorrelation, .. } if (autocorrelation - 0.5).abs() < 0.05));
+    assert!(
+        matches!(noticed, Dependence::Serial { autocorrelation, .. } if (autocorrelation - 0.5).abs() < 0.05)
+    );
 }
 
 #[test]
@@ -164,10 +198,22 @@ fn the_search_finds_the_exhaustive_optimum_with_signs_and_gaps() {
             0 | 3 => -x,
             _ => *x,
         };
-        let values = truth.simulate(200, Seed(seed)).observations().values().iter().enumerate().map(spoil).collect();
+        let values = truth
+            .simulate(200, Seed(seed))
+            .observations()
+            .values()
+            .iter()
+            .enumerate()
+            .map(spoil)
+            .collect();
         let data = data(&Rows::new(truth.tree().names(), values).unwrap());
-        let all = binary_trees(data.names()).unwrap().map(|tree| fit(&data, &tree).unwrap().log_likelihood());
-        assert!(search(&data, SILENT).unwrap().log_likelihood() > all.fold(f64::MIN, f64::max) - 1e-3, "{seed}");
+        let all = binary_trees(data.names())
+            .unwrap()
+            .map(|tree| fit(&data, &tree).unwrap().log_likelihood());
+        assert!(
+            search(&data, SILENT).unwrap().log_likelihood() > all.fold(f64::MIN, f64::max) - 1e-3,
+            "{seed}"
+        );
     }
 }
 

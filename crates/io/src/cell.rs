@@ -40,7 +40,8 @@ pub(crate) fn number(text: &str, decimal: Decimal) -> Option<f64> {
     let text = text.trim_matches(currency);
     let bracketed = || text.strip_prefix('(')?.strip_suffix(')');
     let negative = text.strip_prefix(['-', '−', '–', '‐', '‑', '‒']).or_else(bracketed);
-    let digits = negative.or_else(|| text.strip_prefix('+')).unwrap_or(text).trim_start_matches(currency);
+    let digits =
+        negative.or_else(|| text.strip_prefix('+')).unwrap_or(text).trim_start_matches(currency);
     if digits.starts_with(['-', '+']) {
         return None;
     }
@@ -89,7 +90,9 @@ impl<'a> Marks<'a> {
             match (number(cell, Decimal::Point), number(cell, Decimal::Comma)) {
                 (Some(_), None) => marks.points += 1,
                 (None, Some(_)) => marks.commas += 1,
-                (Some(_), Some(_)) if cell.contains(',') => _ = marks.doubtful_comma.get_or_insert(cell),
+                (Some(_), Some(_)) if cell.contains(',') => {
+                    _ = marks.doubtful_comma.get_or_insert(cell)
+                }
                 (Some(_), Some(_)) => _ = marks.doubtful_point.get_or_insert(cell),
                 (None, None) => continue,
             }
@@ -100,6 +103,10 @@ impl<'a> Marks<'a> {
 
     /// The mark that most of the telling cells use.
     pub fn decimal(&self) -> Option<Decimal> {
-        (self.points + self.commas > 0).then_some(if self.commas > self.points { Decimal::Comma } else { Decimal::Point })
+        (self.points + self.commas > 0).then_some(if self.commas > self.points {
+            Decimal::Comma
+        } else {
+            Decimal::Point
+        })
     }
 }

@@ -57,7 +57,10 @@ impl Input {
     /// The whole text, in whatever encoding it was saved.
     pub fn read_text(&self) -> Result<String, ReadError> {
         if let Source::File(path) = &self.source {
-            self.check_size(std::fs::metadata(path).map_or(0, |file| file.len()), limits::MEMORY_BYTES)?;
+            self.check_size(
+                std::fs::metadata(path).map_or(0, |file| file.len()),
+                limits::MEMORY_BYTES,
+            )?;
         }
         String::from_utf8(self.drain(self.text()?)?).map_err(|cause| self.error(cause))
     }
@@ -69,7 +72,9 @@ impl Input {
 
     pub(crate) fn raw(&self) -> Result<Box<dyn Read + Send>, ReadError> {
         Ok(match &self.source {
-            Source::File(path) => Box::new(std::fs::File::open(path).map_err(|cause| self.error(cause))?),
+            Source::File(path) => {
+                Box::new(std::fs::File::open(path).map_err(|cause| self.error(cause))?)
+            }
             Source::Bytes(bytes) => Box::new(Cursor::new(bytes.clone())),
         })
     }
@@ -92,16 +97,24 @@ impl Input {
     /// A workbook's sheet as comma-separated text, row for row; any other file as it is.
     pub(crate) fn flattened(self, sheet: Option<&str>) -> Result<Self, ReadError> {
         if !matches!(&self.start(4)?[..], b"PK\x03\x04" | b"\xd0\xcf\x11\xe0") {
-            return sheet.map_or(Ok(()), |_| Err(self.error("--sheet applies to workbooks only"))).map(|()| self);
+            return sheet
+                .map_or(Ok(()), |_| Err(self.error("--sheet applies to workbooks only")))
+                .map(|()| self);
         }
         let unreadable = |cause| self.error(format!("cannot be read as a workbook: {cause}"));
         let bytes: Arc<[u8]> = self.drain(self.raw()?)?.into();
-        let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
+        let mut workbook =
+            calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
         let names = workbook.sheet_names();
         let mut filled = Vec::new();
-        for name in names.iter().filter(|name| sheet.is_none_or(|sheet| name.eq_ignore_ascii_case(sheet))) {
+        for name in
+            names.iter().filter(|name| sheet.is_none_or(|sheet| name.eq_ignore_ascii_case(sheet)))
+        {
             let range = workbook.worksheet_range(name).map_err(unreadable)?;
-            if range.used_cells().any(|cell| !matches!(cell.2, Data::String(_))) || sheet.is_some() || names.len() == 1 {
+            if range.used_cells().any(|cell| !matches!(cell.2, Data::String(_)))
+                || sheet.is_some()
+                || names.len() == 1
+            {
                 filled.push(range);
             }
         }
@@ -119,7 +132,8 @@ impl Input {
 
     /// Other cells under the same name, as comma-separated text.
     pub(crate) fn rewritten<C: AsRef<[u8]>>(&self, rows: impl Iterator<Item = Vec<C>>) -> Self {
-        let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::from("\u{feff}"));
+        let mut writer =
+            csv::WriterBuilder::new().flexible(true).from_writer(Vec::from("\u{feff}"));
         rows.for_each(|row| writer.write_record(row).expect("writing to memory"));
         Self::bytes(&self.name, writer.into_inner().expect("writing to memory"))
     }
@@ -130,12 +144,19 @@ impl Input {
 
     fn drain(&self, reader: impl Read) -> Result<Vec<u8>, ReadError> {
         let mut bytes = Vec::new();
-        reader.take(limits::MEMORY_BYTES + 1).read_to_end(&mut bytes).map_err(|cause| self.error(cause))?;
+        reader
+            .take(limits::MEMORY_BYTES + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|cause| self.error(cause))?;
         self.check_size(bytes.len() as u64, limits::MEMORY_BYTES)?;
         Ok(bytes)
     }
 
     fn check_size(&self, size: u64, limit: u64) -> Result<(), ReadError> {
-        if size > limit { Err(self.error(format!("larger than the limit of {} GiB", limit >> 30))) } else { Ok(()) }
+        if size > limit {
+            Err(self.error(format!("larger than the limit of {} GiB", limit >> 30)))
+        } else {
+            Ok(())
+        }
     }
 }

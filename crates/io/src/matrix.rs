@@ -7,7 +7,8 @@ use gltm_linalg::{Cholesky, Matrix};
 use itertools::Itertools;
 
 /// Columns and rows that papers print beside their correlations.
-const DESCRIPTIVES: [&str; 10] = ["m", "mean", "means", "sd", "s.d.", "n", "α", "alpha", "ω", "omega"];
+const DESCRIPTIVES: [&str; 10] =
+    ["m", "mean", "means", "sd", "s.d.", "n", "α", "alpha", "ω", "omega"];
 
 /// A matrix as it was printed.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,11 +56,14 @@ pub fn read_matrix(input: Input, options: &Options) -> Result<PrintedMatrix, Rea
 }
 
 fn bare(cell: &str) -> &str {
-    cell.trim_end_matches(['*', '†', '‡', '∗', '⁎', 'ᵃ', 'ᵇ', ' ']).trim_end_matches("ns").trim_end()
+    cell.trim_end_matches(['*', '†', '‡', '∗', '⁎', 'ᵃ', 'ᵇ', ' '])
+        .trim_end_matches("ns")
+        .trim_end()
 }
 
 fn is_placeholder(cell: &str) -> bool {
-    let is_reliability = cell.starts_with(['(', '[']) && cell::is_number(cell.trim_matches(['(', ')', '[', ']']));
+    let is_reliability =
+        cell.starts_with(['(', '[']) && cell::is_number(cell.trim_matches(['(', ')', '[', ']']));
     is_reliability || cell::is_gap(cell) || cell.chars().all(|c| "-−–—_".contains(c))
 }
 
@@ -74,8 +78,14 @@ fn numbering(cell: &str) -> Option<usize> {
 
 /// Whether a line numbers the columns 1, 2, … or 0, 1, ….
 fn is_numbered(line: &Line) -> bool {
-    let numbers = line.cells.iter().filter(|cell| cell::is_number(cell)).map(|cell| numbering(cell)).collect_vec();
-    numbers.len() > 1 && (0..2).any(|first| numbers.iter().zip(first..).all(|(&number, k)| number == Some(k)))
+    let numbers = line
+        .cells
+        .iter()
+        .filter(|cell| cell::is_number(cell))
+        .map(|cell| numbering(cell))
+        .collect_vec();
+    numbers.len() > 1
+        && (0..2).any(|first| numbers.iter().zip(first..).all(|(&number, k)| number == Some(k)))
 }
 
 fn is_descriptive(cell: &str) -> bool {
@@ -85,25 +95,46 @@ fn is_descriptive(cell: &str) -> bool {
 fn parse(lines: &[Line], spaced: bool, decimal: Option<Decimal>) -> Result<PrintedMatrix, String> {
     let has_values = |line: &Line| {
         let after_label = line.cells.iter().rev().take_while(|cell| is_entry(cell));
-        after_label.clone().any(|cell| !cell.is_empty()) && !is_numbered(line) && !line.cells[0].starts_with("Table")
+        after_label.clone().any(|cell| !cell.is_empty())
+            && !is_numbered(line)
+            && !line.cells[0].starts_with("Table")
             && !line.cells.iter().any(|cell| cell == "=")
     };
     let mut first = lines.iter().position(has_values).ok_or("it holds no matrix of numbers")?;
     // Without a diagonal, the first row of a lower triangle is its label alone.
     let filled = |line: &Line| line.cells.iter().filter(|cell| !cell.is_empty()).count();
     let label_width = |line: &Line| filled(line) - usize::from(numbering(&line.cells[0]).is_some());
-    let below_header = first > 1 && (is_numbered(&lines[first - 2]) || filled(&lines[first - 2]) > 1 && label_width(&lines[first - 1]) == 1);
+    let below_header = first > 1
+        && (is_numbered(&lines[first - 2])
+            || filled(&lines[first - 2]) > 1 && label_width(&lines[first - 1]) == 1);
     let labelled = lines[first].cells.iter().any(|cell| !is_entry(cell));
-    let alone = |line: &Line| !is_numbered(line) && (label_width(line) == 1 || line.cells[0].starts_with("1."));
-    if labelled && first > 0 && !is_numbered(&lines[first - 1]) && (below_header || alone(&lines[first - 1])) {
-        let one_entry = lines[first].cells.iter().rev().take_while(|c| is_entry(c)).filter(|c| !c.is_empty()).collect_vec();
-        first -= usize::from(matches!(one_entry[..], [only] if !is_placeholder(only) && cell::number(bare(only), Decimal::Point) != Some(1.0)));
+    let alone = |line: &Line| {
+        !is_numbered(line) && (label_width(line) == 1 || line.cells[0].starts_with("1."))
+    };
+    if labelled
+        && first > 0
+        && !is_numbered(&lines[first - 1])
+        && (below_header || alone(&lines[first - 1]))
+    {
+        let one_entry = lines[first]
+            .cells
+            .iter()
+            .rev()
+            .take_while(|c| is_entry(c))
+            .filter(|c| !c.is_empty())
+            .collect_vec();
+        first -= usize::from(
+            matches!(one_entry[..], [only] if !is_placeholder(only) && cell::number(bare(only), Decimal::Point) != Some(1.0)),
+        );
     }
     let header = first.checked_sub(1).map(|above| &lines[above]);
     let numbered = header.is_some_and(is_numbered);
     let is_note = |line: &&Line| {
         let start = line.cells.join(" ").to_lowercase();
-        start.starts_with(['*', '†']) || ["note.", "note:", "notes", "note ", "n =", "n=", "source"].iter().any(|word| start.starts_with(word))
+        start.starts_with(['*', '†'])
+            || ["note.", "note:", "notes", "note ", "n =", "n=", "source"]
+                .iter()
+                .any(|word| start.starts_with(word))
             || (numbered && is_descriptive(&line.cells[0]))
     };
     let body = lines[first..].iter().take_while(|line| !is_note(line)).collect_vec();
@@ -113,21 +144,41 @@ fn parse(lines: &[Line], spaced: bool, decimal: Option<Decimal>) -> Result<Print
         let before = before.filter(|cell| is_descriptive(cell)).count();
         (before, header.cells.iter().filter(|cell| is_descriptive(cell)).count() - before)
     });
-    let counted = body.len() > 2 && (0..2).any(|from| body.iter().zip(from..).all(|(line, k)| numbering(&line.cells[0]) == Some(k)));
-    let rows = body.iter().map(|line| row(line, spaced, counted, beside)).collect::<Result<Vec<Row>, _>>()?;
-    let named = header.filter(|_| !numbered).map(|line| line.cells.iter().filter(|c| !c.is_empty()).cloned().collect_vec());
+    let counted = body.len() > 2
+        && (0..2).any(|from| {
+            body.iter().zip(from..).all(|(line, k)| numbering(&line.cells[0]) == Some(k))
+        });
+    let rows = body
+        .iter()
+        .map(|line| row(line, spaced, counted, beside))
+        .collect::<Result<Vec<Row>, _>>()?;
+    let named = header
+        .filter(|_| !numbered)
+        .map(|line| line.cells.iter().filter(|c| !c.is_empty()).cloned().collect_vec());
     assemble(&rows, named.unwrap_or_default(), decimal)
 }
 
-fn row(line: &Line, spaced: bool, counted: bool, (before, after): (usize, usize)) -> Result<Row<'_>, String> {
+fn row(
+    line: &Line,
+    spaced: bool,
+    counted: bool,
+    (before, after): (usize, usize),
+) -> Result<Row<'_>, String> {
     let cells = &line.cells[usize::from(counted)..];
-    let words = cells.iter().take(if spaced { usize::MAX } else { 1 }).take_while(|cell| !is_entry(cell)).count();
+    let words = cells
+        .iter()
+        .take(if spaced { usize::MAX } else { 1 })
+        .take_while(|cell| !is_entry(cell))
+        .count();
     let label = cells[..words].join(" ");
     let label = match label.split_once(' ') {
-        Some((number, name)) if numbering(number).is_some() && number.ends_with(['.', ')']) => name.trim().into(),
+        Some((number, name)) if numbering(number).is_some() && number.ends_with(['.', ')']) => {
+            name.trim().into()
+        }
         _ => label,
     };
-    let cells = cells[words..].iter().map(|cell| bare(cell)).filter(|cell| !cell.is_empty()).collect_vec();
+    let cells =
+        cells[words..].iter().map(|cell| bare(cell)).filter(|cell| !cell.is_empty()).collect_vec();
     if let Some(bad) = cells.iter().find(|cell| !is_entry(cell)) {
         return Err(format!("line {}: `{bad}` is no number", line.number));
     }
@@ -153,34 +204,56 @@ impl Shape {
         }
         let (yes, no) = (true, false);
         [
-            shape(yes, yes, yes, no), shape(yes, no, yes, no), shape(no, yes, yes, no), shape(yes, yes, no, no),
-            shape(yes, no, no, no), shape(no, yes, no, no), shape(yes, no, no, yes), shape(no, yes, no, yes),
+            shape(yes, yes, yes, no),
+            shape(yes, no, yes, no),
+            shape(no, yes, yes, no),
+            shape(yes, yes, no, no),
+            shape(yes, no, no, no),
+            shape(no, yes, no, no),
+            shape(yes, no, no, yes),
+            shape(no, yes, no, yes),
         ]
     };
 
     /// The variable of the k-th of `rows` lines, and the variables of its entries.
     fn cells(self, k: usize, rows: usize) -> (usize, impl Iterator<Item = usize>) {
         let i = k + usize::from(self.short && self.lower);
-        let printed = move |&j: &usize| (j < i && self.lower) || (j > i && self.upper) || (j == i && self.diagonal);
+        let printed = move |&j: &usize| {
+            (j < i && self.lower) || (j > i && self.upper) || (j == i && self.diagonal)
+        };
         (i, (0..rows + usize::from(self.short)).filter(printed))
     }
 }
 
-fn assemble(rows: &[Row], header: Vec<String>, decimal: Option<Decimal>) -> Result<PrintedMatrix, String> {
+fn assemble(
+    rows: &[Row],
+    header: Vec<String>,
+    decimal: Option<Decimal>,
+) -> Result<PrintedMatrix, String> {
     let k = rows.len();
-    let misfits = |shape: Shape| (0..k).filter(move |&at| shape.cells(at, k).1.count() != rows[at].entries.len());
-    let shape = Shape::ALL.into_iter().min_by_key(|&shape| misfits(shape).count()).expect("eight shapes");
+    let misfits = |shape: Shape| {
+        (0..k).filter(move |&at| shape.cells(at, k).1.count() != rows[at].entries.len())
+    };
+    let shape =
+        Shape::ALL.into_iter().min_by_key(|&shape| misfits(shape).count()).expect("eight shapes");
     if let Some(at) = misfits(shape).next() {
-        let (line, have, need) = (rows[at].line, rows[at].entries.len(), shape.cells(at, k).1.count());
+        let (line, have, need) =
+            (rows[at].line, rows[at].entries.len(), shape.cells(at, k).1.count());
         return Err(match 2 * misfits(shape).count() > k {
-            true => format!("this is no square or triangular matrix ({k} lines of numbers, of which line {line} has {have}); --n is for matrices, and a table of rows needs none"),
+            true => format!(
+                "this is no square or triangular matrix ({k} lines of numbers, of which line {line} has {have}); --n is for matrices, and a table of rows needs none"
+            ),
             false => format!("line {line} has {have} entries where the matrix needs {need}"),
         });
     }
     let entries = || rows.iter().flat_map(|row| row.entries.iter().copied());
     let marks = Marks::of(entries());
     let decimal = match (decimal.or(marks.decimal()), marks.doubtful_comma) {
-        (None, Some(cell)) => return Err(format!("the mark in `{cell}` could set off decimals or thousands; use --decimal")),
+        (None, Some(cell)) => {
+            return Err(format!(
+                "the mark in `{cell}` could set off decimals or thousands; use --decimal"
+            ));
+        }
         (decimal, _) => decimal.unwrap_or(Decimal::Point),
     };
     let build = |shape: Shape| {
@@ -188,8 +261,13 @@ fn assemble(rows: &[Row], header: Vec<String>, decimal: Option<Decimal>) -> Resu
         for (at, row) in rows.iter().enumerate() {
             let (i, columns) = shape.cells(at, k);
             for (j, entry) in columns.zip(&row.entries) {
-                let value = cell::number(entry, decimal).ok_or_else(|| format!("line {}: `{entry}` is no number", row.line))?;
-                if shape.lower && shape.upper { matrix[(i, j)] = value } else { matrix.set_both(i, j, value) }
+                let value = cell::number(entry, decimal)
+                    .ok_or_else(|| format!("line {}: `{entry}` is no number", row.line))?;
+                if shape.lower && shape.upper {
+                    matrix[(i, j)] = value
+                } else {
+                    matrix.set_both(i, j, value)
+                }
             }
         }
         Ok::<Matrix, String>(matrix)
@@ -198,9 +276,18 @@ fn assemble(rows: &[Row], header: Vec<String>, decimal: Option<Decimal>) -> Resu
     let mut matrix = build(shape)?;
     let labelled = rows.iter().all(|row| !row.label.is_empty());
     // A triangle with a diagonal looks just like a larger one without.
-    if shape.diagonal && shape.lower != shape.upper && matrix.values().iter().all(|x| x.abs() < 1.0) {
-        let corner = usize::from(labelled && header.len() == k + 1 && rows.iter().zip(&header[1..]).all(|(row, name)| row.label == *name) && !shape.lower);
-        let offset_names = labelled && header.first().is_some_and(|name| *name != rows[0].label) && header.get(1) == Some(&rows[0].label) && header.len() == k;
+    if shape.diagonal && shape.lower != shape.upper && matrix.values().iter().all(|x| x.abs() < 1.0)
+    {
+        let corner = usize::from(
+            labelled
+                && header.len() == k + 1
+                && rows.iter().zip(&header[1..]).all(|(row, name)| row.label == *name)
+                && !shape.lower,
+        );
+        let offset_names = labelled
+            && header.first().is_some_and(|name| *name != rows[0].label)
+            && header.get(1) == Some(&rows[0].label)
+            && header.len() == k;
         let lacks_diagonal = match header.len() - corner {
             _ if rows.iter().any(|row| row.marks_diagonal) || offset_names => true,
             count if count == k + 1 => !labelled || Cholesky::new(&matrix).is_err(),
@@ -217,23 +304,40 @@ fn assemble(rows: &[Row], header: Vec<String>, decimal: Option<Decimal>) -> Resu
     let names = names(labels, header, matrix.rows(), shape)?;
     let decimals = |entry: &str| match entry.contains(['e', 'E']) {
         true => usize::MAX,
-        false => entry.rsplit_once(if decimal == Decimal::Point { '.' } else { ',' }).map_or(0, |parts| parts.1.len()),
+        false => entry
+            .rsplit_once(if decimal == Decimal::Point { '.' } else { ',' })
+            .map_or(0, |parts| parts.1.len()),
     };
-    let step = entries().map(decimals).max().filter(|&most| most < 7).map(|most| 1.0 / 10f64.powi(most as i32));
+    let step = entries()
+        .map(decimals)
+        .max()
+        .filter(|&most| most < 7)
+        .map(|most| 1.0 / 10f64.powi(most as i32));
     Ok(PrintedMatrix { names, matrix, step })
 }
 
-fn names(mut labels: Vec<String>, header: Vec<String>, m: usize, shape: Shape) -> Result<Vec<String>, String> {
+fn names(
+    mut labels: Vec<String>,
+    header: Vec<String>,
+    m: usize,
+    shape: Shape,
+) -> Result<Vec<String>, String> {
     if labels.is_empty() {
         return match header.len() {
             count if count == m => Ok(header),
-            count if count + 1 == m || count == m + 1 => Err(format!("it has {count} names for {m} variables")),
+            count if count + 1 == m || count == m + 1 => {
+                Err(format!("it has {count} names for {m} variables"))
+            }
             _ => Ok((1..=m).map(|k| format!("V{k}")).collect()),
         };
     }
     if labels.len() < m {
         let unnamed = "one variable has no row of its own, and no line of names gives it";
-        let own = if shape.lower { header.iter().rev().find(|name| !labels.contains(name)) } else { header.last() };
+        let own = if shape.lower {
+            header.iter().rev().find(|name| !labels.contains(name))
+        } else {
+            header.last()
+        };
         labels.insert(if shape.lower { 0 } else { m - 1 }, own.ok_or(unnamed)?.clone());
     }
     let columns = &header[header.len().saturating_sub(m)..];

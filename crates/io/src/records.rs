@@ -24,12 +24,18 @@ impl Separator {
     /// Sniffers that look for uniform rows take decimal commas for separators, and fail on aligned
     /// columns and triangular matrices. These files hold numbers, which is better evidence.
     pub fn of(text: &[u8]) -> Self {
-        let end = memchr::memchr2_iter(b'\n', b'\r', text).find(|&at| at > 1 << 16).unwrap_or(text.len());
+        let end =
+            memchr::memchr2_iter(b'\n', b'\r', text).find(|&at| at > 1 << 16).unwrap_or(text.len());
         let score = |separator: &Self| {
             let lines = separator.lines(&text[..end], SNIFFED_LINES);
-            let numbers = |line: &Line| line.cells.iter().filter(|c| cell::is_number(c.trim_end_matches('*'))).count();
+            let numbers = |line: &Line| {
+                line.cells.iter().filter(|c| cell::is_number(c.trim_end_matches('*'))).count()
+            };
             let fewest = lines.iter().map(|line| line.cells.len()).min();
-            (lines.iter().filter(|line| line.cells.len() > 1).map(numbers).sum::<usize>(), fewest.map(|n| n > 1))
+            (
+                lines.iter().filter(|line| line.cells.len() > 1).map(numbers).sum::<usize>(),
+                fewest.map(|n| n > 1),
+            )
         };
         let present = b" |,;\t".iter().filter(|byte| text[..end].contains(byte));
         present.map(|&byte| Self(byte)).max_by_key(score).unwrap_or(Self(b','))
@@ -57,11 +63,16 @@ impl Separator {
 
     /// Shows `visit` each record and the byte at which it starts, until it returns false.
     pub fn for_each(self, text: &[u8], mut visit: impl FnMut(usize, &ByteRecord) -> bool) {
-        let mut reader = csv::ReaderBuilder::new().delimiter(self.0).has_headers(false).flexible(true).from_reader(text);
+        let mut reader = csv::ReaderBuilder::new()
+            .delimiter(self.0)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text);
         let (mut record, mut packed) = (ByteRecord::new(), ByteRecord::new());
         while reader.read_byte_record(&mut record).unwrap_or(false) {
             let from = record.position().map_or(0, |position| position.byte() as usize);
-            let start = from + text[from..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+            let start =
+                from + text[from..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
             if self.0 == b' ' {
                 packed.clear();
                 packed.extend(record.iter().filter(|cell| !cell.is_empty()));
@@ -97,11 +108,16 @@ pub(crate) fn count_lines(text: &[u8]) -> usize {
 pub(crate) fn label(raw: &[u8]) -> &str {
     let text = cell::text(raw);
     let hidden = || text.strip_prefix('"')?.strip_suffix('"').filter(|_| raw.starts_with(b" "));
-    hidden().unwrap_or(text)
+    // The apostrophe that keeps a spreadsheet from running a name as a formula is no part of it.
+    let guarded = || text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@']));
+    hidden().or_else(guarded).unwrap_or(text)
 }
 
 /// Whether a record is empty, a rule or a code fence.
 pub(crate) fn is_decoration(cells: &[impl AsRef<str>]) -> bool {
     let is_rule = |text: &str| text.len() >= 3 && text.bytes().all(|byte| b"-=:_+".contains(&byte));
-    cells.iter().map(AsRef::as_ref).all(|text| text.is_empty() || is_rule(text) || text.starts_with("```"))
+    cells
+        .iter()
+        .map(AsRef::as_ref)
+        .all(|text| text.is_empty() || is_rule(text) || text.starts_with("```"))
 }

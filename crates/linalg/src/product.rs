@@ -15,13 +15,25 @@ pub trait Real: Copy + Default + Send + Sync + 'static {
     /// Writes the product, or with `lower` just its lower triangle. Not generic, so that faer's
     /// kernels are compiled once, here.
     #[doc(hidden)]
-    fn multiply(out: MatMut<Self>, how: Accum, left: MatRef<Self>, right: MatRef<Self>, lower: bool);
+    fn multiply(
+        out: MatMut<Self>,
+        how: Accum,
+        left: MatRef<Self>,
+        right: MatRef<Self>,
+        lower: bool,
+    );
 }
 
 macro_rules! real {
     ($float:ty) => {
         impl Real for $float {
-            fn multiply(out: MatMut<Self>, how: Accum, left: MatRef<Self>, right: MatRef<Self>, lower: bool) {
+            fn multiply(
+                out: MatMut<Self>,
+                how: Accum,
+                left: MatRef<Self>,
+                right: MatRef<Self>,
+                lower: bool,
+            ) {
                 let whole = BlockStructure::Rectangular;
                 let part = if lower { BlockStructure::TriangularLower } else { whole };
                 triangular::matmul(out, part, how, left, whole, right, whole, 1.0, Par::Seq);

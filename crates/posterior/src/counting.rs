@@ -54,7 +54,8 @@ impl Tally {
         self.joint += other.joint;
         self.positivity += other.positivity;
         let own = self.triples.iter_mut().chain(self.quartets.as_flattened_mut());
-        own.zip(other.triples.iter().chain(other.quartets.as_flattened())).for_each(|(a, b)| *a += b);
+        own.zip(other.triples.iter().chain(other.quartets.as_flattened()))
+            .for_each(|(a, b)| *a += b);
         self
     }
 }

@@ -132,15 +132,21 @@ impl Job<'_> {
             quartets_sampled: false,
         };
         let checks = (found.triple_count + found.quartet_count) as f64;
-        let affordable = (self.settings.budget / self.settings.draws as f64).min(MOST_CHECKS as f64);
+        let affordable =
+            (self.settings.budget / self.settings.draws as f64).min(MOST_CHECKS as f64);
         found.screened = m > FIRST_BLOCK && checks > affordable;
-        let (mut triples, mut quartets) =
-            if found.screened { self.count_doubtful(&mut found) } else { self.count_all(&mut found) };
+        let (mut triples, mut quartets) = if found.screened {
+            self.count_doubtful(&mut found)
+        } else {
+            self.count_all(&mut found)
+        };
         triples.sort_unstable();
         quartets.sort_unstable();
         let name = |i: usize| self.names[i].clone();
         for &(hits, triple) in triples.iter().take(self.settings.keep) {
-            found.triples.push(TripleShare { variables: triple.map(name), share: self.share(hits) });
+            found
+                .triples
+                .push(TripleShare { variables: triple.map(name), share: self.share(hits) });
         }
         for &(hits, quartet) in quartets.iter().take(self.settings.keep) {
             let [share, own] = hits.map(|hits| self.share(hits));
@@ -169,7 +175,8 @@ impl Job<'_> {
         let quartets: Vec<Quartet> = fours.filter_map(|four| self.resolve(four)).collect();
         let tally = self.count(&self.law, &quartets);
         (found.joint.hits, found.positivity.hits) = (tally.joint, tally.positivity);
-        let triples = constraints::triples(m).map(|triple| (tally.triple(triple), triple)).collect();
+        let triples =
+            constraints::triples(m).map(|triple| (tally.triple(triple), triple)).collect();
         (triples, tally.quartets.into_iter().zip(quartets).collect())
     }
 
@@ -191,7 +198,8 @@ impl Job<'_> {
         found.joint = self.on_blocks(&doubts, cover, |tally| tally.joint);
         let signs = screen::signs(r, dof, MOST_DOUBTS);
         let doubts: Vec<_> = signs.uncertain().map(|(z, pair)| (z, pair.to_vec())).collect();
-        found.positivity = self.on_blocks(&doubts, (signs.complete, true), |tally| tally.positivity);
+        found.positivity =
+            self.on_blocks(&doubts, (signs.complete, true), |tally| tally.positivity);
 
         let triples: Vec<[usize; 3]> = triples.ranked.iter().take(keep).map(|t| t.1).collect();
         let mut quartets: Vec<Quartet> = quartets.ranked.iter().take(keep).map(|q| q.1).collect();
@@ -207,14 +215,23 @@ impl Job<'_> {
         quartets.sort_unstable();
         quartets.dedup();
         let triple = |t: [usize; 3]| (self.count(&self.law.marginal(&t), &[]).joint, t);
-        let quartet = |q: Quartet| (self.count(&self.law.marginal(&q), &[[0, 1, 2, 3]]).quartets[0], q);
-        (triples.into_par_iter().map(triple).collect(), quartets.into_par_iter().map(quartet).collect())
+        let quartet =
+            |q: Quartet| (self.count(&self.law.marginal(&q), &[[0, 1, 2, 3]]).quartets[0], q);
+        (
+            triples.into_par_iter().map(triple).collect(),
+            quartets.into_par_iter().map(quartet).collect(),
+        )
     }
 
     /// Counts on the block of variables that the most doubtful constraints involve. That is exact
     /// if no draw passes, or the block holds them all: `complete` says that `doubts` lists them all,
     /// and `quartets_listed` that it lists at least the quartets, as a block counts all its triples.
-    fn on_blocks(&self, doubts: &[(f64, Vec<usize>)], (complete, quartets_listed): (bool, bool), hits: fn(&Tally) -> u64) -> Share {
+    fn on_blocks(
+        &self,
+        doubts: &[(f64, Vec<usize>)],
+        (complete, quartets_listed): (bool, bool),
+        hits: fn(&Tally) -> u64,
+    ) -> Share {
         let m = self.law.m();
         let largest = (6e10 / self.settings.draws as f64).cbrt().clamp(24.0, 100.0) as usize;
         let mut share = self.share(0);
@@ -222,7 +239,8 @@ impl Job<'_> {
             let mut block: Vec<usize> = Vec::new();
             let (mut quartets, mut taken) = (Vec::new(), 0);
             for (_, variables) in doubts {
-                let new: Vec<usize> = variables.iter().copied().filter(|v| !block.contains(v)).collect();
+                let new: Vec<usize> =
+                    variables.iter().copied().filter(|v| !block.contains(v)).collect();
                 if block.len() + new.len() > size {
                     continue;
                 }

@@ -112,14 +112,16 @@ pub(crate) fn quartets(
     let worst = if sampled {
         let mut stream = seed.stream(0);
         let random = (0..SAMPLED_QUARTETS).map(|_| std::array::from_fn(|_| stream.below(m)));
-        let mut fours: Vec<[usize; 4]> = random.chain(constraints::defining_quartets(tree)).collect();
+        let mut fours: Vec<[usize; 4]> =
+            random.chain(constraints::defining_quartets(tree)).collect();
         fours.iter_mut().for_each(|four| four.sort_unstable());
         fours.retain(|four| four.is_sorted_by(|a, b| a < b));
         fours.sort_unstable();
         fours.dedup();
         fours.into_iter().fold(empty(), offer)
     } else {
-        let ending_in = |worst, l| constraints::triples(l).map(|[i, j, k]| [i, j, k, l]).fold(worst, offer);
+        let ending_in =
+            |worst, l| constraints::triples(l).map(|[i, j, k]| [i, j, k, l]).fold(worst, offer);
         (0..m).into_par_iter().fold(empty, ending_in).reduce(empty, Largest::merge)
     };
     (Doubts::new(worst.into_sorted(), (!sampled).then_some(resolved)), sampled)
@@ -146,5 +148,8 @@ pub fn violated_triples(sample: &Sample, keep: usize) -> Vec<TripleViolation> {
         partial_correlation: partial,
         p_value: tail::student(partial * (dof / (1.0 - partial * partial)).sqrt(), dof),
     };
-    ranked.filter(|&(partial, _)| partial > 0.0 && partial < 1.0 && dof > 0.0).map(describe).collect()
+    ranked
+        .filter(|&(partial, _)| partial > 0.0 && partial < 1.0 && dof > 0.0)
+        .map(describe)
+        .collect()
 }

@@ -66,7 +66,9 @@ pub enum PosteriorError {
     #[error("at least one draw is needed")]
     NoDraws,
     /// The prior is improper.
-    #[error("the prior's degrees of freedom must exceed {0}, one less than the number of variables")]
+    #[error(
+        "the prior's degrees of freedom must exceed {0}, one less than the number of variables"
+    )]
     PriorDof(usize),
     /// The prior's scale leaves no positive definite matrix.
     #[error("the prior's scale must be positive, and large enough to tell from rounding error")]

@@ -28,16 +28,21 @@ fn counts_equal_the_thesis_indicators_draw_by_draw_on_every_instruction_set() {
     for (seed, level) in (0..18).zip(Level::ALL.into_iter().cycle()) {
         let (m, draws) = (4 + seed as usize % 4, 1003);
         let (tree, rows) = simulated(m, 300, if seed % 2 == 0 { -0.9 } else { 0.5 }, seed);
-        let law = InverseWishart::posterior(sample(&rows).correlation(), 299, Prior::default()).unwrap();
+        let law =
+            InverseWishart::posterior(sample(&rows).correlation(), 299, Prior::default()).unwrap();
         let paths = Paths::new(&tree);
         let quartets: Vec<_> = fours(m).filter_map(|four| paths.resolve(four)).collect();
         let matrices = law.draw(draws, &mut Seed(seed).stream(0));
-        let count = |holds: &dyn Fn(&Matrix) -> bool| matrices.iter().filter(|r| holds(r)).count() as u64;
+        let count =
+            |holds: &dyn Fn(&Matrix) -> bool| matrices.iter().filter(|r| holds(r)).count() as u64;
         level.set_as_limit();
         assert_eq!(law.draw(draws, &mut Seed(seed).stream(0)), matrices);
         for space in [Space::Signed, Space::Positive] {
-            let tally = Checks::new(m, &quartets, space).count(&law, draws, &mut Seed(seed).stream(0));
-            let signs = |r: &Matrix, variables: &[usize]| space == Space::Signed || all_positive(r, variables);
+            let tally =
+                Checks::new(m, &quartets, space).count(&law, draws, &mut Seed(seed).stream(0));
+            let signs = |r: &Matrix, variables: &[usize]| {
+                space == Space::Signed || all_positive(r, variables)
+            };
             for t in triples(m) {
                 assert_eq!(tally.triple(t), count(&|r| tripod(r, t) && signs(r, &t)));
             }
@@ -45,8 +50,12 @@ fn counts_equal_the_thesis_indicators_draw_by_draw_on_every_instruction_set() {
                 assert_eq!(count(&|r| quartet_by_ratios(r, q) != quartet_by_signs(r, q)), 0);
                 assert_eq!(counts[0], count(&|r| quartet_by_ratios(r, q) && signs(r, &q)));
             }
-            assert_eq!(tally.joint, count(&|r| quartets.iter().all(|&q| quartet_by_signs(r, q) && signs(r, &q))));
-            let positive = |r: &Matrix| triples(m).all(|[i, j, k]| r[(i, j)] * r[(i, k)] * r[(j, k)] >= 0.0);
+            assert_eq!(
+                tally.joint,
+                count(&|r| quartets.iter().all(|&q| quartet_by_signs(r, q) && signs(r, &q)))
+            );
+            let positive =
+                |r: &Matrix| triples(m).all(|[i, j, k]| r[(i, j)] * r[(i, k)] * r[(j, k)] >= 0.0);
             assert_eq!(tally.positivity, count(&positive));
         }
     }
@@ -59,11 +68,15 @@ fn draws_follow_the_inverse_of_a_wishart_matrix() {
     let psi = Matrix::identity(5).scaled(2.0).plus(nu as f64, &r);
     let wishart = Wishart::new(&Cholesky::new(&psi).unwrap().inverse(), 7 + nu).unwrap();
     let mut stream = Seed(2).stream(0);
-    let invert = |_| Cholesky::new(&wishart.draw_covariance(&mut stream)).unwrap().inverse().to_unit_diagonal().0;
+    let invert = |_| {
+        Cholesky::new(&wishart.draw_covariance(&mut stream)).unwrap().inverse().to_unit_diagonal().0
+    };
     let literal: Vec<Matrix> = (0..draws).map(invert).collect();
     let whole = law.draw(draws, &mut stream);
     let part = law.marginal(&[4, 1, 2]).draw(draws, &mut stream);
-    for (fast, at, same) in [(&whole, (0, 1), (0, 1)), (&whole, (3, 4), (3, 4)), (&part, (0, 2), (4, 2))] {
+    for (fast, at, same) in
+        [(&whole, (0, 1), (0, 1)), (&whole, (3, 4), (3, 4)), (&part, (0, 2), (4, 2))]
+    {
         let mut oracle: Vec<f64> = literal.iter().map(|r| r[same]).collect();
         oracle.sort_unstable_by(f64::total_cmp);
         let mut values: Vec<f64> = fast.iter().map(|r| r[at]).collect();
@@ -83,7 +96,8 @@ fn order_and_threads_change_nothing_and_units_and_signs_only_the_noise() {
             assert_eq!(pool.install(|| probabilities(&shuffled, tree, &settings)).unwrap(), found);
         }
         let units = [1e-6, -100.0, 1.0, -1.0, 3e8].into_iter().cycle();
-        let values = rows.observations().values().iter().zip(units).map(|(x, unit)| (x + 5.0) * unit);
+        let values =
+            rows.observations().values().iter().zip(units).map(|(x, unit)| (x + 5.0) * unit);
         let other = sample(&Rows::new(rows.names(), values.collect()).unwrap());
         assert_close(probabilities(&other, tree, &settings).unwrap().joint, found.joint);
     }
@@ -96,7 +110,8 @@ fn screening_agrees_with_counting_everything() {
     for (tree, rows) in [simulated(14, 60_000, 0.7, 4), simulated(16, 200, 0.5, 5), (star, clear)] {
         let all = Settings { draws: 20_000, ..Settings::new(1) };
         let whole = probabilities(&sample(&rows), Some(&tree), &all).unwrap();
-        let screened = probabilities(&sample(&rows), Some(&tree), &Settings { budget: 0.0, ..all }).unwrap();
+        let screened =
+            probabilities(&sample(&rows), Some(&tree), &Settings { budget: 0.0, ..all }).unwrap();
         assert!(screened.screened && !whole.screened && !screened.joint.upper_bound);
         assert_close(whole.joint, screened.joint);
         assert_close(whole.positivity, screened.positivity);

@@ -38,7 +38,9 @@ pub enum SampleError {
         parts: Vec<String>,
     },
     /// The two triangles of a matrix differ.
-    #[error("the matrix is not symmetric: `{0}` with `{1}` is {2} on one side and {3} on the other")]
+    #[error(
+        "the matrix is not symmetric: `{0}` with `{1}` is {2} on one side and {3} on the other"
+    )]
     Asymmetric(String, String, f64, f64),
     /// No data have this matrix.
     #[error(

@@ -149,7 +149,9 @@ impl Patterns {
         let shift: Vec<f64> = total.sum.iter().map(|sum| moves * sum / n).collect();
         let expected = Gaussian {
             mean: law.mean.iter().zip(&shift).map(|(mean, shift)| mean + shift).collect(),
-            covariance: Matrix::symmetric(m, |i, j| total.scatter[(i, j)] / n - shift[i] * shift[j]),
+            covariance: Matrix::symmetric(m, |i, j| {
+                total.scatter[(i, j)] / n - shift[i] * shift[j]
+            }),
         };
         Ok(Step { log_likelihood: -0.5 * deviance, expected })
     }

@@ -18,11 +18,6 @@ const BOUND: f64 = 0.999;
 /// Stands for an infinite threshold.
 const FAR: f64 = 8.5;
 
-/// Whether every variable has at most [`RECOGNISED_LEVELS`] distinct values, all integers.
-pub fn looks_ordinal(rows: &Rows) -> bool {
-    (0..rows.m()).all(|i| is_item(rows, i))
-}
-
 /// Whether one variable has at most [`RECOGNISED_LEVELS`] distinct values, all integers.
 pub fn is_item(rows: &Rows, variable: usize) -> bool {
     let levels = levels(rows, variable, RECOGNISED_LEVELS);
@@ -202,7 +197,8 @@ fn through_thresholds(item: &Item, other: &Item, rho: f64, scores: &Matrix) -> V
         tail::normal_density(at) * (0..other.levels()).map(moved).sum::<f64>()
     };
     let cross: Vec<f64> = (1..item.levels()).map(cross_information).collect();
-    let total = |code| cross.iter().zip(1..).map(|(c, s)| c * item.threshold_influence(code, s)).sum();
+    let total =
+        |code| cross.iter().zip(1..).map(|(c, s)| c * item.threshold_influence(code, s)).sum();
     (0..=item.levels()).map(total).collect()
 }
 
@@ -222,7 +218,8 @@ impl Polychoric {
         let items: Vec<_> = (0..m).into_par_iter().map(|i| Item::new(rows, i)).collect();
         let items = items.into_iter().collect::<Result<Vec<Item>, _>>()?;
         let list: Vec<(usize, usize)> = pairs(m).collect();
-        let pairs: Vec<Pair> = list.par_iter().map(|&(i, j)| Pair::new(&items[i], &items[j])).collect();
+        let pairs: Vec<Pair> =
+            list.par_iter().map(|&(i, j)| Pair::new(&items[i], &items[j])).collect();
         let mut correlation = Matrix::identity(m);
         list.iter().zip(&pairs).for_each(|(&(i, j), p)| correlation.set_both(i, j, p.correlation));
         Ok(Self { items, pairs, correlation })

@@ -51,6 +51,11 @@ impl Rows {
         &self.data
     }
 
+    /// Gives up the values, row after row.
+    pub fn into_values(self) -> Vec<f64> {
+        self.data.into_values()
+    }
+
     /// The number of empty cells.
     pub fn gaps(&self) -> usize {
         self.data.values().iter().filter(|x| x.is_nan()).count()
@@ -70,7 +75,8 @@ impl Rows {
 
     /// The indices of the rows with at least `observed` values.
     pub fn rows_with(&self, observed: usize) -> Vec<usize> {
-        let enough = |&row: &usize| self.row(row).iter().filter(|x| !x.is_nan()).count() >= observed;
+        let enough =
+            |&row: &usize| self.row(row).iter().filter(|x| !x.is_nan()).count() >= observed;
         (0..self.n()).filter(enough).collect()
     }
 

@@ -12,7 +12,10 @@ use rand_distr::Distribution;
 const KOLMOGOROV: f64 = 2.23;
 
 fn assert_count(count: usize, expected: f64, what: &str) {
-    assert!((count as f64 - expected).abs() < 4.5 * expected.sqrt() + 1.0, "{what}: {count} for {expected}");
+    assert!(
+        (count as f64 - expected).abs() < 4.5 * expected.sqrt() + 1.0,
+        "{what}: {count} for {expected}"
+    );
 }
 
 #[test]
@@ -33,8 +36,11 @@ fn normal_variates_follow_their_law_into_the_tails() {
     // The two variates of one transform lie 128 apart, and must be independent.
     let n = values.len() as f64;
     for power in [1, 2] {
-        let centred: Vec<f64> = values.iter().map(|z| z.powi(power) - f64::from(power - 1)).collect();
-        assert!(vector::dot(&centred[128..], &centred[..centred.len() - 128]).abs() < 9.0 * n.sqrt());
+        let centred: Vec<f64> =
+            values.iter().map(|z| z.powi(power) - f64::from(power - 1)).collect();
+        assert!(
+            vector::dot(&centred[128..], &centred[..centred.len() - 128]).abs() < 9.0 * n.sqrt()
+        );
     }
     assert!(tail::kolmogorov_distance(&mut values, |z| tail::normal(-z)) < KOLMOGOROV / n.sqrt());
 }
@@ -51,10 +57,13 @@ fn chi_square_variates_follow_their_law_and_match_rand_distr() {
         assert_count(areas.iter().filter(|&&p| p > 1.0 - 2e-4).count(), 2e-4 * n, "lower tail");
 
         let rng = rand_chacha::ChaCha8Rng::seed_from_u64(3);
-        let mut oracle: Vec<f64> = rand_distr::ChiSquared::new(dof).unwrap().sample_iter(rng).take(400_000).collect();
+        let mut oracle: Vec<f64> =
+            rand_distr::ChiSquared::new(dof).unwrap().sample_iter(rng).take(400_000).collect();
         oracle.sort_unstable_by(f64::total_cmp);
         let share_below = |x: f64| oracle.partition_point(|&y| y <= x) as f64 / n;
-        assert!(tail::kolmogorov_distance(&mut values, share_below) < KOLMOGOROV * (2.0 / n).sqrt());
+        assert!(
+            tail::kolmogorov_distance(&mut values, share_below) < KOLMOGOROV * (2.0 / n).sqrt()
+        );
     }
 }
 
@@ -75,10 +84,14 @@ fn wishart_draws_have_the_right_mean_and_variance() {
     let sigma = Matrix::from_rows(&[[2.0, 0.6, 0.0], [0.6, 1.0, -0.3], [0.0, -0.3, 1.0]]);
     for dof in [2, 12] {
         let (wishart, mut stream) = (Wishart::new(&sigma, dof).unwrap(), Seed(5).stream(0));
-        let errors: Vec<f64> = (0..100_000).map(|_| wishart.draw_covariance(&mut stream)[(1, 2)] + 0.3).collect();
+        let errors: Vec<f64> =
+            (0..100_000).map(|_| wishart.draw_covariance(&mut stream)[(1, 2)] + 0.3).collect();
         let variance = 1.09 / dof as f64;
         assert!(vector::mean(&errors).abs() < 4.0 * (variance / 1e5).sqrt());
-        assert!((vector::dot(&errors, &errors) / 1e5 / variance - 1.0).abs() < 4.0 * (6.0f64 / 1e5).sqrt());
+        assert!(
+            (vector::dot(&errors, &errors) / 1e5 / variance - 1.0).abs()
+                < 4.0 * (6.0f64 / 1e5).sqrt()
+        );
     }
 }
 
@@ -153,7 +166,8 @@ fn polychoric_estimates_are_unbiased_and_their_influence_gives_their_variance() 
         let mut row = || {
             let x = stream.normal();
             let y = rho * x + (1.0 - rho * rho).sqrt() * stream.normal();
-            let cut = |value: f64, cuts: &[f64]| cuts.iter().filter(|&&cut| value > cut).count() as f64;
+            let cut =
+                |value: f64, cuts: &[f64]| cuts.iter().filter(|&&cut| value > cut).count() as f64;
             let gap = if stream.below(5) == 0 { f64::NAN } else { 0.0 };
             [cut(x, &[0.0, 0.6, 1.2]), cut(y, &[-1.3, -0.4]) + gap]
         };
@@ -161,10 +175,13 @@ fn polychoric_estimates_are_unbiased_and_their_influence_gives_their_variance() 
         let found = Polychoric::new(&rows).unwrap();
         errors.push(found.correlation()[(0, 1)] - rho);
         if run < 20 {
-            predicted.push((0..n).map(|a| (found.influence(&[a])[(0, 1)] / n as f64).powi(2)).sum());
+            predicted
+                .push((0..n).map(|a| (found.influence(&[a])[(0, 1)] / n as f64).powi(2)).sum());
         }
     }
     let (variance, runs) = (vector::mean(&predicted), runs as f64);
     assert!(vector::mean(&errors).abs() < 4.0 * (variance / runs).sqrt());
-    assert!((vector::dot(&errors, &errors) / runs / variance - 1.0).abs() < 4.0 * (2.0 / runs).sqrt());
+    assert!(
+        (vector::dot(&errors, &errors) / runs / variance - 1.0).abs() < 4.0 * (2.0 / runs).sqrt()
+    );
 }

@@ -49,7 +49,13 @@ impl Estimate {
     fn scaled(quartet: Quartet, minor: f64, variance: f64, units: f64) -> Self {
         let error = variance.max(0.0).sqrt();
         let z = if error > 0.0 { minor / error } else { 0.0 };
-        Self { quartet, value: minor * units, standard_error: error * units, standardised: minor, z }
+        Self {
+            quartet,
+            value: minor * units,
+            standard_error: error * units,
+            standardised: minor,
+            z,
+        }
     }
 
     /// The two-sided p-value, with Bonferroni's adjustment for being one of `count`.

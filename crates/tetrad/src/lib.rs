@@ -52,7 +52,9 @@ pub enum TetradError {
         m: usize,
     },
     /// A scan would take too long.
-    #[error("a scan of all tetrads is limited to {MAX_SCAN_VARIABLES} variables, and there are {0}")]
+    #[error(
+        "a scan of all tetrads is limited to {MAX_SCAN_VARIABLES} variables, and there are {0}"
+    )]
     TooManyVariables(usize),
     /// The bootstrap cannot draw from its null matrix.
     #[error("the null matrix of the bootstrap is not positive definite")]

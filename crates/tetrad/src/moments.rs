@@ -48,7 +48,8 @@ pub fn variance(sigma: &Matrix, size: usize, quartet: Quartet, form: Form) -> f6
 fn entry(sigma: &Matrix, size: usize, first: Quartet, second: Quartet, form: Form) -> f64 {
     type Pair = (usize, usize);
     let products = |[i, j, k, l]: Quartet| [(1.0, (i, k), (j, l)), (-1.0, (i, l), (j, k))];
-    let c = |(a, b): Pair, (c, d): Pair| sigma[(a, c)] * sigma[(b, d)] + sigma[(a, d)] * sigma[(b, c)];
+    let c =
+        |(a, b): Pair, (c, d): Pair| sigma[(a, c)] * sigma[(b, d)] + sigma[(a, d)] * sigma[(b, c)];
     let (mut linear, mut quadratic) = (0.0, 0.0);
     for (sign, p, q) in products(first) {
         for (other_sign, r, s) in products(second) {

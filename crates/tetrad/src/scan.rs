@@ -34,8 +34,10 @@ pub fn scan(
         return Err(TetradError::TooManyVariables(m));
     }
     // Padding lets the last register of a column be loaded whole.
-    let pad = |a: &Matrix| Matrix::from_fn(m + MAX_WIDTH, m, |i, j| if i < m { a[(i, j)] } else { 0.0 });
-    let (r, lengths) = (pad(sorted.correlation()), tree.map(|tree| pad(Paths::new(tree).lengths())));
+    let pad =
+        |a: &Matrix| Matrix::from_fn(m + MAX_WIDTH, m, |i, j| if i < m { a[(i, j)] } else { 0.0 });
+    let (r, lengths) =
+        (pad(sorted.correlation()), tree.map(|tree| pad(Paths::new(tree).lengths())));
     let extra = if form == Form::Unbiased { 2.0 / sorted.dof() as f64 } else { 0.0 };
     let counter = Counter::new(progress, "tetrads", choose(m, 4) as usize);
     let empty = || Largest::new(keep);
@@ -86,7 +88,8 @@ impl Kernel for Sweep<'_> {
                 let (adj_bc, adj_bd, adj_cd) = (adj_bc + adj_bc, adj_bd + adj_bd, adj_cd + adj_cd);
                 for start in (0..b).step_by(I::WIDTH) {
                     let [ab, ac, ad] = load(isa, r, start, [b, c, d]);
-                    let form = ab * (ab * bb + ac * adj_bc + ad * adj_bd) + ac * (ac * cc + ad * adj_cd);
+                    let form =
+                        ab * (ab * bb + ac * adj_bc + ad * adj_bd) + ac * (ac * cc + ad * adj_cd);
                     let determinant = block - form - ad * ad * dd;
                     let minors = [ac * bd - ad * bc, ab * cd - ad * bc, ab * cd - ac * bd];
                     let within = [(one - ab * ab) * bb, (one - ac * ac) * cc, (one - ad * ad) * dd];
@@ -120,9 +123,14 @@ impl Sweep<'_> {
     fn implied<I: Isa>(&self, isa: I, start: usize, [b, c, d]: [usize; 3]) -> [u8; 3] {
         let Some(lengths) = self.lengths else { return [u8::MAX; 3] };
         let [ab, ac, ad] = load(isa, lengths, start, [b, c, d]);
-        let [bc, bd, cd, half] = splat(isa, [lengths[(b, c)], lengths[(b, d)], lengths[(c, d)], 0.5]);
+        let [bc, bd, cd, half] =
+            splat(isa, [lengths[(b, c)], lengths[(b, d)], lengths[(c, d)], 0.5]);
         let (x, y, z) = (ab + cd, ac + bd, ad + bc);
-        [((y - z).abs() - half).negative(), ((x - z).abs() - half).negative(), ((x - y).abs() - half).negative()]
+        [
+            ((y - z).abs() - half).negative(),
+            ((x - z).abs() - half).negative(),
+            ((x - y).abs() - half).negative(),
+        ]
     }
 }
 

@@ -38,7 +38,8 @@ impl Model {
             let edge = describe(&tree, edge);
             TreeError::Correlations(format!("{edge} has neither a length nor a [&rho=…] comment"))
         };
-        let edges = (0..tree.edges()).map(|edge| tree.correlation(edge).ok_or_else(|| lacking(edge)));
+        let edges =
+            (0..tree.edges()).map(|edge| tree.correlation(edge).ok_or_else(|| lacking(edge)));
         let edges = edges.collect::<Result<_, _>>()?;
         Self::new(tree, edges)
     }

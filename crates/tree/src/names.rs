@@ -16,8 +16,11 @@ const LISTED: usize = 12;
 /// assert_eq!(found, [Some(1), Some(0), None]);
 /// ```
 pub fn find(wanted: &[impl AsRef<str>], available: &[impl AsRef<str>]) -> Vec<Option<usize>> {
-    let spellings: [fn(&str) -> String; 3] =
-        [str::to_owned, |name| name.replace('_', " "), |name| name.replace('_', " ").to_lowercase()];
+    let spellings: [fn(&str) -> String; 3] = [
+        str::to_owned,
+        |name| name.replace('_', " "),
+        |name| name.replace('_', " ").to_lowercase(),
+    ];
     let (mut found, mut claimed) = (vec![None; wanted.len()], vec![false; available.len()]);
     for spell in spellings {
         let unclaimed = (0..available.len()).filter(|&at| !claimed[at]);
@@ -44,9 +47,8 @@ pub fn explain(wanted: &[impl AsRef<str>], available: &[impl AsRef<str>], noun: 
     let lacking: Vec<&str> = lacking.map(|(name, _)| name.as_ref()).collect();
     let nearest = |name: &str| {
         let name = name.to_lowercase();
-        let likeness = |other: &str| {
-            strsim::normalized_damerau_levenshtein(&name, &other.to_lowercase())
-        };
+        let likeness =
+            |other: &str| strsim::normalized_damerau_levenshtein(&name, &other.to_lowercase());
         let scored = unused.iter().rev().map(|&other| (likeness(other), other));
         scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 >= 0.6).map(|best| best.1)
     };

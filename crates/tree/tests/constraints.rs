@@ -31,14 +31,20 @@ fn models_meet_their_constraints_and_give_their_edges_back() {
         for constraint in constraints::all(&tree, Space::Signed) {
             let holds = match constraint {
                 Constraint::Positivity([i, j, k]) => r[(i, j)] * r[(i, k)] * r[(j, k)] >= 0.0,
-                Constraint::Tripod([i, j, k]) => constraints::tripod(r[(i, j)], r[(i, k)], r[(j, k)]) >= 0.0,
+                Constraint::Tripod([i, j, k]) => {
+                    constraints::tripod(r[(i, j)], r[(i, k)], r[(j, k)]) >= 0.0
+                }
                 Constraint::Equality(quartet) => r.minor(quartet).abs() < 1e-14,
-                Constraint::Inequality([i, j, k, l]) => r[(i, k)] * r[(j, l)] / (r[(i, j)] * r[(k, l)]) <= 1.0,
+                Constraint::Inequality([i, j, k, l]) => {
+                    r[(i, k)] * r[(j, l)] / (r[(i, j)] * r[(k, l)]) <= 1.0
+                }
                 _ => false,
             };
             assert!(holds, "{constraint:?} in {tree}");
         }
-        let Membership::Member(found) = check(&tree, &r, Space::Signed, 1e-10, 5) else { panic!("{tree}") };
+        let Membership::Member(found) = check(&tree, &r, Space::Signed, 1e-10, 5) else {
+            panic!("{tree}")
+        };
         assert!(found.correlation().distance(&r) < 1e-10);
         let positive = r.values().iter().all(|&rho| rho > 0.0);
         assert_eq!(check(&tree, &r, Space::Positive, 1e-10, 5).is_member(), positive);
@@ -54,7 +60,9 @@ fn only_the_true_binary_tree_contains_a_generic_matrix() {
         for (other, tree) in trees.iter().enumerate() {
             assert_eq!(check(tree, &r, Space::Signed, 1e-9, 1).is_member(), other == k);
             let paths = Paths::new(tree);
-            let shown = constraints::defining_quartets(truth).into_iter().all(|quartet| paths.implies(quartet));
+            let shown = constraints::defining_quartets(truth)
+                .into_iter()
+                .all(|quartet| paths.implies(quartet));
             assert_eq!(shown, other == k, "the defining quartets determine the tree");
         }
     }
@@ -66,8 +74,11 @@ fn zeros_are_members_exactly_where_they_cut_the_tree() {
         let tree = random_tree(seed);
         let mut stream = Seed(seed).stream(0);
         let edge = |_| [0.0, 1.0, stream.uniform(-0.9, 0.9), 0.8, -0.6][stream.below(5)];
-        let r = Model::new(tree.clone(), (0..tree.edges()).map(edge).collect()).unwrap().correlation();
-        let Membership::Member(found) = check(&tree, &r, Space::Signed, 1e-10, 5) else { panic!("{tree}") };
+        let r =
+            Model::new(tree.clone(), (0..tree.edges()).map(edge).collect()).unwrap().correlation();
+        let Membership::Member(found) = check(&tree, &r, Space::Signed, 1e-10, 5) else {
+            panic!("{tree}")
+        };
         assert!(found.correlation().distance(&r) < 1e-10, "{tree}");
     }
     let broken = |tree: &str, entries: &[(usize, usize)]| {
@@ -79,7 +90,9 @@ fn zeros_are_members_exactly_where_they_cut_the_tree() {
         }
     };
     assert!(broken("((a,b),(c,d));", &[(0, 1), (2, 3)]).is_empty());
-    assert!(broken("(a,b,c,d);", &[(0, 1), (2, 3)]).contains(&Constraint::ZeroCrossing([0, 1, 2, 3])));
+    assert!(
+        broken("(a,b,c,d);", &[(0, 1), (2, 3)]).contains(&Constraint::ZeroCrossing([0, 1, 2, 3]))
+    );
     assert!(broken("((a,b),(c,d));", &[(0, 1), (0, 2)]).contains(&Constraint::ZeroPath([1, 2, 0])));
 }
 
@@ -92,8 +105,15 @@ fn the_complete_basis_has_full_rank_and_counts_are_literal() {
         let defining = constraints::defining_quartets(&tree);
         assert!(basis.iter().chain(&defining).all(|&quartet| paths.implies(quartet)), "{tree}");
         assert_eq!(basis.len(), m * (m - 1) / 2 - tree.edges());
-        assert_eq!((rank(m, &basis), rank(m, &defining)), (counts.independent, defining.len()), "{tree}");
-        assert_eq!(fours(m).filter_map(|four| paths.resolve(four)).count() as u128, counts.resolved);
+        assert_eq!(
+            (rank(m, &basis), rank(m, &defining)),
+            (counts.independent, defining.len()),
+            "{tree}"
+        );
+        assert_eq!(
+            fours(m).filter_map(|four| paths.resolve(four)).count() as u128,
+            counts.resolved
+        );
 
         let edges: Vec<_> = (0..tree.edges()).map(|edge| (edge, tree.parent(edge), None)).collect();
         let rerooted = Tree::from_edges(tree.names(), &edges).unwrap();
@@ -110,7 +130,10 @@ fn a_tripod_holds_where_the_inverse_has_a_negative_product() {
         let k = Cholesky::new(&r).unwrap().inverse();
         let holds = constraints::tripod(r[(0, 1)], r[(0, 2)], r[(1, 2)]) >= 0.0;
         assert_eq!(holds, k[(0, 1)] * k[(0, 2)] * k[(1, 2)] <= 0.0);
-        assert_eq!(holds, check(&"(a,b,c);".parse().unwrap(), &r, Space::Signed, 1e-12, 1).is_member());
+        assert_eq!(
+            holds,
+            check(&"(a,b,c);".parse().unwrap(), &r, Space::Signed, 1e-12, 1).is_member()
+        );
     }
 }
 
@@ -121,7 +144,8 @@ fn pruning_keeps_the_correlations_and_simulation_has_them() {
         let (kept, r) = ([0, 2, 3, 6], model.correlation());
         let part = Model::from_annotations(model.tree().prune_to(&kept).unwrap()).unwrap();
         assert!(part.correlation().distance(&r.block(&kept)) < 1e-14);
-        let sample = Sample::from_rows(&model.simulate(40_000, Seed(seed)), Centring::KnownZero).unwrap();
+        let sample =
+            Sample::from_rows(&model.simulate(40_000, Seed(seed)), Centring::KnownZero).unwrap();
         assert!(sample.covariance().distance(&r) < 4.5 * (2.0f64 / 40_000.0).sqrt());
     }
 }

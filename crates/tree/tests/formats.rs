@@ -9,7 +9,9 @@ fn tree(text: &str) -> Tree {
 }
 
 fn groups(tree: &Tree) -> Vec<String> {
-    tree.groups().map(|group| format!("{}:{}", group.name, tree.names_of(&group.leaves).concat())).collect()
+    tree.groups()
+        .map(|group| format!("{}:{}", group.name, tree.names_of(&group.leaves).concat()))
+        .collect()
 }
 
 #[test]
@@ -23,7 +25,11 @@ fn every_spelling_gives_the_same_tree() {
         "m <- ' f =~ NA*a + b # note\n + c; g =~ 1*d + e\n f ~~ g\n f ~~ 1*f '",
         "g =~ d + e + f\nf =~ a + b + c",
     ] {
-        assert_eq!((tree(text).names(), tree(text).splits()), (plain.names(), plain.splits()), "{text}");
+        assert_eq!(
+            (tree(text).names(), tree(text).splits()),
+            (plain.names(), plain.splits()),
+            "{text}"
+        );
     }
     assert_eq!(tree("(it's,b c,d);").names(), ["b c", "d", "it's"]);
 }
@@ -67,7 +73,12 @@ fn a_caterpillar_of_100_000_leaves_needs_no_stack() {
         assert_eq!((read.leaves(), read.edges()), (100_000, 199_997));
         assert_eq!(read.collapse(|_| false).to_string(), text);
     };
-    std::thread::Builder::new().stack_size(128 << 10).spawn(on_small_stack).unwrap().join().unwrap();
+    std::thread::Builder::new()
+        .stack_size(128 << 10)
+        .spawn(on_small_stack)
+        .unwrap()
+        .join()
+        .unwrap();
     let too_deep = format::parse(&"(".repeat(format::MAX_NODES + 1));
     assert!(matches!(too_deep, Err(TreeError::Syntax { cause, .. }) if cause.contains("limit")));
 }

@@ -84,23 +84,35 @@ impl EdgeRow {
             at_bound: tree.correlation(edge).is_some_and(|rho| rho.abs() == 1.0),
             support: tree.support(edge),
         };
-        tree.below(tree.root()).iter().copied().chain(tree.inner_edges()).map(move |edge| (edge, row(edge)))
+        tree.below(tree.root())
+            .iter()
+            .copied()
+            .chain(tree.inner_edges())
+            .map(move |edge| (edge, row(edge)))
     }
 }
 
 impl FitBlock {
     /// `support` has a share for each inner edge, or is empty.
-    pub(crate) fn new(study: &mut Study, data: &Data, fit: &Fit, support: &[f64]) -> Result<Self, AnalysisError> {
+    pub(crate) fn new(
+        study: &mut Study,
+        data: &Data,
+        fit: &Fit,
+        support: &[f64],
+    ) -> Result<Self, AnalysisError> {
         let (indices, errors) = (Indices::new(data, fit), gltm_fit::standard_errors(data, fit)?);
         let mut tree = fit.tree().clone();
-        tree.inner_edges().zip(support).for_each(|(edge, &share)| tree.set_support(edge, Some(share)));
+        tree.inner_edges()
+            .zip(support)
+            .for_each(|(edge, &share)| tree.set_support(edge, Some(share)));
         let with_errors = |(edge, row): (usize, EdgeRow)| EdgeRow {
             standard_error: errors.usual[edge],
             robust_standard_error: errors.robust[edge],
             at_bound: fit.at_bound(edge),
             ..row
         };
-        let residuals = pairs(data.m()).filter_map(|(i, j)| Some((i, j, fit.residual(data, i, j)?)));
+        let residuals =
+            pairs(data.m()).filter_map(|(i, j)| Some((i, j, fit.residual(data, i, j)?)));
         let largest = residuals.max_by(|a, b| a.2.abs().total_cmp(&b.2.abs()));
         let order = tree.below(tree.root());
         let block = Self {
@@ -112,11 +124,17 @@ impl FitBlock {
             rmsea: indices.rmsea,
             rmsea_interval: indices.rmsea_interval(),
             cfi: indices.cfi,
-            largest_residual: largest.map(|(i, j, residual)| Residual { variables: [i, j].map(|k| data.names()[k].clone()), residual }),
+            largest_residual: largest.map(|(i, j, residual)| Residual {
+                variables: [i, j].map(|k| data.names()[k].clone()),
+                residual,
+            }),
             edges: EdgeRow::all(&tree).map(with_errors).collect(),
             variables: tree.names_of(order),
             implied: fit.implied().block(order).to_rows(),
-            residuals: order.iter().map(|&i| order.iter().map(|&j| fit.residual(data, i, j)).collect()).collect(),
+            residuals: order
+                .iter()
+                .map(|&i| order.iter().map(|&j| fit.residual(data, i, j)).collect())
+                .collect(),
             tree,
         };
         block.explain(study);
@@ -134,7 +152,8 @@ impl FitBlock {
             study.note("no_equalities", "This tree has no equalities (0 degrees of freedom), so RMSEA is undefined and only its inequalities can fail.");
         }
         let list = |keep: &dyn Fn(&EdgeRow) -> bool| {
-            let chosen: Vec<&String> = self.edges.iter().filter(|edge| keep(edge)).map(|edge| &edge.node).collect();
+            let chosen: Vec<&String> =
+                self.edges.iter().filter(|edge| keep(edge)).map(|edge| &edge.node).collect();
             (!chosen.is_empty()).then(|| names::list(&chosen))
         };
         if let Some(leaves) = list(&|edge| edge.at_bound && edge.leaves.len() == 1) {
@@ -150,7 +169,12 @@ impl FitBlock {
             ));
         }
         if let Some(nodes) = list(&|edge| !edge.at_bound && edge.standard_error.is_none()) {
-            study.note("undetermined_edges", format!("The data do not determine the edge above {nodes}, so it has no standard error."));
+            study.note(
+                "undetermined_edges",
+                format!(
+                    "The data do not determine the edge above {nodes}, so it has no standard error."
+                ),
+            );
         }
     }
 }

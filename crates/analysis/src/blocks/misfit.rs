@@ -100,27 +100,49 @@ pub struct Misfit {
 }
 
 impl Misfit {
-    pub(crate) fn new(study: &Study, data: &Data, fit: &Fit, block: &FitBlock, test: &Test) -> Result<Self, AnalysisError> {
+    pub(crate) fn new(
+        study: &Study,
+        data: &Data,
+        fit: &Fit,
+        block: &FitBlock,
+        test: &Test,
+    ) -> Result<Self, AnalysisError> {
         let (tree, top) = (fit.tree(), study.settings.top);
         let pair = |&Finding { place: (i, j), z, p_value }: &Finding<(usize, usize)>| {
             let (observed, implied) = (data.correlation()[(i, j)], fit.implied()[(i, j)]);
             let variables = [i, j].map(|k| data.names()[k].clone());
-            PairFault { variables, n: data.count(i, j), observed, implied, residual: observed - implied, z, p_value }
+            PairFault {
+                variables,
+                n: data.count(i, j),
+                observed,
+                implied,
+                residual: observed - implied,
+                z,
+                p_value,
+            }
         };
-        let leaf = |found: &Finding<usize>| LeafFault { variable: data.names()[found.place].clone(), p_value: found.p_value };
-        let edge = |&Finding { place: EdgeFinding { edge, between }, z, p_value }: &Finding<EdgeFinding>| EdgeFault {
+        let leaf = |found: &Finding<usize>| LeafFault {
+            variable: data.names()[found.place].clone(),
+            p_value: found.p_value,
+        };
+        let edge = |&Finding { place: EdgeFinding { edge, between }, z, p_value }: &Finding<
+            EdgeFinding,
+        >| EdgeFault {
             node: naming::node(tree, edge),
             leaves: tree.names_of(tree.below(edge)),
-            between: between.map(|[near, far]| [naming::branch(tree, edge, near), naming::branch(tree, tree.parent(edge), far)]),
+            between: between.map(|[near, far]| {
+                [naming::branch(tree, edge, near), naming::branch(tree, tree.parent(edge), far)]
+            }),
             z,
             p_value,
         };
-        let size = match block.largest_residual.as_ref().map_or(0.0, |largest| largest.residual.abs()) {
-            ..0.05 => Size::Tiny,
-            ..0.1 => Size::Small,
-            ..0.2 if block.srmr < 0.08 => Size::Moderate,
-            _ => Size::Large,
-        };
+        let size =
+            match block.largest_residual.as_ref().map_or(0.0, |largest| largest.residual.abs()) {
+                ..0.05 => Size::Tiny,
+                ..0.1 => Size::Small,
+                ..0.2 if block.srmr < 0.08 => Size::Moderate,
+                _ => Size::Large,
+            };
         Ok(Self {
             size: Some(size),
             diffuse_p_value: Some(test.diffuse_p_value),
@@ -139,10 +161,19 @@ fn violated_triples(study: &Study) -> Result<Vec<TripleFault>, AnalysisError> {
         let sample = study.complete_for(&screened.variables)?;
         let found = gltm_posterior::violated_triples(&sample, 1).pop()?;
         let p_value = tail::bonferroni(found.p_value, count);
-        Some((found.p_value, TripleFault { variables: found.variables, n: sample.n(), partial_correlation: found.partial_correlation, p_value }))
+        Some((
+            found.p_value,
+            TripleFault {
+                variables: found.variables,
+                n: sample.n(),
+                partial_correlation: found.partial_correlation,
+                p_value,
+            },
+        ))
     };
     let screened = gltm_posterior::violated_triples(&study.screening()?, top.saturating_mul(2));
-    let mut triples: Vec<(f64, TripleFault)> = screened.into_iter().filter_map(on_own_rows).collect();
+    let mut triples: Vec<(f64, TripleFault)> =
+        screened.into_iter().filter_map(on_own_rows).collect();
     triples.sort_by(|a, b| a.0.total_cmp(&b.0));
     Ok(triples.into_iter().take(top).map(|ranked| ranked.1).collect())
 }

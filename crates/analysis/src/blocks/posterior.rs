@@ -21,7 +21,11 @@ pub struct Probability {
 impl From<Share> for Probability {
     fn from(share: Share) -> Self {
         let ((low, high), exact) = (share.interval(), !share.upper_bound);
-        Self { probability: exact.then(|| share.probability()), low: Some(if exact { low } else { 0.0 }), high: Some(high) }
+        Self {
+            probability: exact.then(|| share.probability()),
+            low: Some(if exact { low } else { 0.0 }),
+            high: Some(high),
+        }
     }
 }
 
@@ -86,14 +90,26 @@ pub struct PosteriorBlock {
 }
 
 impl PosteriorBlock {
-    pub(crate) fn new(study: &mut Study, tree: Option<&Tree>, settings: &Settings) -> Result<Self, AnalysisError> {
+    pub(crate) fn new(
+        study: &mut Study,
+        tree: Option<&Tree>,
+        settings: &Settings,
+    ) -> Result<Self, AnalysisError> {
         tracing::debug!(draws = settings.draws, "drawing from the posterior");
         let m = study.names().len();
-        let whole = study.complete.as_ref().map(|sample| probabilities(sample, tree, settings)).transpose()?;
+        let whole = study
+            .complete
+            .as_ref()
+            .map(|sample| probabilities(sample, tree, settings))
+            .transpose()?;
         let found = match whole.clone().filter(|_| study.info.gaps == 0) {
             Some(found) => found,
             None => {
-                let wider = Settings { keep: settings.keep.saturating_mul(3), draws: settings.draws.min(2000), ..*settings };
+                let wider = Settings {
+                    keep: settings.keep.saturating_mul(3),
+                    draws: settings.draws.min(2000),
+                    ..*settings
+                };
                 probabilities(&study.screening()?, tree, &wider)?
             }
         };
@@ -104,7 +120,9 @@ impl PosteriorBlock {
             prior_df: settings.prior.dof.unwrap_or(m as f64),
             prior_scale: settings.prior.scale,
             joint: whole.as_ref().map_or(Probability::default(), |whole| whole.joint.into()),
-            positivity: whole.as_ref().map_or(Probability::default(), |whole| whole.positivity.into()),
+            positivity: whole
+                .as_ref()
+                .map_or(Probability::default(), |whole| whole.positivity.into()),
             triple_count: found.triple_count as u64,
             quartet_count: found.quartet_count as u64,
             triples: Vec::new(),
@@ -112,8 +130,12 @@ impl PosteriorBlock {
             prior_probability: None,
             true_trees: None,
         };
-        let triples = found.triples.iter().map(|triple| (&triple.variables[..], triple.share, None));
-        let quartets = found.quartets.iter().map(|quartet| (&quartet.variables[..], quartet.share, Some(quartet.own)));
+        let triples =
+            found.triples.iter().map(|triple| (&triple.variables[..], triple.share, None));
+        let quartets = found
+            .quartets
+            .iter()
+            .map(|quartet| (&quartet.variables[..], quartet.share, Some(quartet.own)));
         block.triples = list(study, triples, found.triple_count, settings);
         block.quartets = list(study, quartets, found.quartet_count, settings);
         block.explain(study, &found, whole.is_some());
@@ -122,7 +144,10 @@ impl PosteriorBlock {
 
     fn explain(&self, study: &mut Study, found: &Probabilities, has_rows: bool) {
         if !has_rows {
-            study.note("too_few_complete_rows", "Too few rows are complete for the joint posterior probabilities and T.");
+            study.note(
+                "too_few_complete_rows",
+                "Too few rows are complete for the joint posterior probabilities and T.",
+            );
         } else if self.joint.probability.is_none() || self.positivity.probability.is_none() {
             study.note("posterior_bounded", "Too many constraints are in doubt to draw them together, so a joint probability is given only as an upper bound.");
         }
@@ -146,21 +171,35 @@ fn list<'a>(
             0 => (study.info.n, share, own),
             _ => on_own_rows(study, variables, settings)?,
         };
-        let adjusted = tail::bonferroni(share.hits.max(1) as f64 / share.draws as f64, count as f64);
+        let adjusted =
+            tail::bonferroni(share.hits.max(1) as f64 / share.draws as f64, count as f64);
         let own_probability = own.map(|own| own.probability());
-        Some(Listed { variables: variables.to_vec(), n, probability: share.into(), adjusted, own_probability })
+        Some(Listed {
+            variables: variables.to_vec(),
+            n,
+            probability: share.into(),
+            adjusted,
+            own_probability,
+        })
     };
     let mut listed: Vec<Listed> = found.filter_map(describe).collect();
-    listed.sort_by(|a, b| a.probability.high.unwrap_or(1.0).total_cmp(&b.probability.high.unwrap_or(1.0)));
+    listed.sort_by(|a, b| {
+        a.probability.high.unwrap_or(1.0).total_cmp(&b.probability.high.unwrap_or(1.0))
+    });
     listed.truncate(settings.keep);
     listed
 }
 
 /// A triple or quartet on the rows that are complete in it, under its marginal prior.
-fn on_own_rows(study: &Study, variables: &[String], settings: &Settings) -> Option<(usize, Share, Option<Share>)> {
+fn on_own_rows(
+    study: &Study,
+    variables: &[String],
+    settings: &Settings,
+) -> Option<(usize, Share, Option<Share>)> {
     let sample = study.complete_for(variables)?;
     let mut settings = Settings { keep: 1, progress: SILENT, ..*settings };
-    settings.prior.dof = settings.prior.dof.map(|dof| dof - (study.names().len() - variables.len()) as f64);
+    settings.prior.dof =
+        settings.prior.dof.map(|dof| dof - (study.names().len() - variables.len()) as f64);
     let mut draft = Draft::default();
     let mut leaves: Vec<usize> = variables.iter().map(|name| draft.leaf(name)).collect();
     let mut top = leaves.split_off(2);
@@ -172,7 +211,11 @@ fn on_own_rows(study: &Study, variables: &[String], settings: &Settings) -> Opti
 
 impl<'a> Study<'a> {
     pub(crate) fn posterior_settings(&self) -> Settings<'a> {
-        Settings { keep: self.settings.top, progress: self.progress, ..Settings::new(self.seed("posterior").0) }
+        Settings {
+            keep: self.settings.top,
+            progress: self.progress,
+            ..Settings::new(self.seed("posterior").0)
+        }
     }
 
     /// Says how the thesis's evidence, which assumes complete independent Gaussian rows, was got.

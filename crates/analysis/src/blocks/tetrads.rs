@@ -131,7 +131,8 @@ impl<'a> Estimator<'a> {
     fn new(study: &'a Study, data: Option<&'a Data>, form: Form) -> Self {
         let items = data.and_then(|data| {
             let Source::Ordinal { polychoric, .. } = data.source() else { return None };
-            let units = data.dependence().units(data.n(), (20_000_000 / data.m().pow(2)).clamp(32, 1024));
+            let units =
+                data.dependence().units(data.n(), (20_000_000 / data.m().pow(2)).clamp(32, 1024));
             Some((data, units.par_iter().map(|unit| polychoric.influence(unit)).collect()))
         });
         Self { study, form, items }
@@ -142,16 +143,35 @@ impl<'a> Estimator<'a> {
         let row = |variables: &[String; 4]| {
             let (n, estimate) = match &self.items {
                 Some((data, influences)) => {
-                    let q = variables.each_ref().map(|name| data.names().partition_point(|other| other < name));
-                    let n = [(0, 2), (0, 3), (1, 2), (1, 3)].map(|(a, b)| data.count(q[a], q[b])).into_iter().min()?;
-                    Some((n, Estimate::robust(data.correlation(), influences, data.n(), q))).filter(|_| n > 0)?
+                    let q = variables
+                        .each_ref()
+                        .map(|name| data.names().partition_point(|other| other < name));
+                    let n = [(0, 2), (0, 3), (1, 2), (1, 3)]
+                        .map(|(a, b)| data.count(q[a], q[b]))
+                        .into_iter()
+                        .min()?;
+                    Some((n, Estimate::robust(data.correlation(), influences, data.n(), q)))
+                        .filter(|_| n > 0)?
                 }
-                None => self.study.complete_for(variables).map(|own| (own.n(), Estimate::new(&own, [0, 1, 2, 3], self.form)))?,
+                None => self
+                    .study
+                    .complete_for(variables)
+                    .map(|own| (own.n(), Estimate::new(&own, [0, 1, 2, 3], self.form)))?,
             };
             let (low, high) = estimate.interval(self.study.settings.alpha, count);
             let Estimate { value, standard_error, standardised, z, .. } = estimate;
             let p_value = estimate.p_value(count);
-            Some(TetradRow { variables: variables.clone(), n, estimate: value, standard_error, standardised, z, p_value, low, high })
+            Some(TetradRow {
+                variables: variables.clone(),
+                n,
+                estimate: value,
+                standard_error,
+                standardised,
+                z,
+                p_value,
+                low,
+                high,
+            })
         };
         let mut rows: Vec<TetradRow> = quartets.par_iter().filter_map(row).collect();
         rows.sort_by(|a, b| b.z.abs().total_cmp(&a.z.abs()));
@@ -161,15 +181,21 @@ impl<'a> Estimator<'a> {
 
     /// The worst of all tetrads that a tree implies. The scan's Gaussian scores are final for
     /// complete continuous rows, and otherwise choose a wider field.
-    fn scan(&self, tree: Option<&Tree>, progress: Progress) -> Result<(u64, Vec<TetradRow>), AnalysisError> {
+    fn scan(
+        &self,
+        tree: Option<&Tree>,
+        progress: Progress,
+    ) -> Result<(u64, Vec<TetradRow>), AnalysisError> {
         let (screening, top) = (self.study.screening()?, self.study.settings.top);
         let margin = match (self.items.is_some(), self.study.info.gaps) {
             (true, _) => 1000,
             (false, 0) => 0,
             (false, _) => (20_000_000 / self.study.info.n).min(200),
         };
-        let found = gltm_tetrad::scan(&screening, tree, self.form, top.saturating_add(margin), progress)?;
-        let quartets: Vec<[String; 4]> = found.worst.iter().map(|one| name(screening.names(), one.quartet)).collect();
+        let found =
+            gltm_tetrad::scan(&screening, tree, self.form, top.saturating_add(margin), progress)?;
+        let quartets: Vec<[String; 4]> =
+            found.worst.iter().map(|one| name(screening.names(), one.quartet)).collect();
         Ok((found.count as u64, self.worst_of(&quartets, found.count, top)))
     }
 }
@@ -201,7 +227,11 @@ impl TetradsBlock {
         } else if tree.is_some() || options.split.is_none() {
             (block.count, block.worst) = estimator.scan(tree, study.progress)?;
         }
-        for group in tree.into_iter().flat_map(Tree::groups).filter(|group| in_full && (4..m.min(200)).contains(&group.leaves.len())) {
+        for group in tree
+            .into_iter()
+            .flat_map(Tree::groups)
+            .filter(|group| in_full && (4..m.min(200)).contains(&group.leaves.len()))
+        {
             let subtree = tree.map(|tree| tree.prune_to(&group.leaves)).transpose()?;
             let (count, worst) = estimator.scan(subtree.as_ref(), SILENT)?;
             block.groups.push(GroupTetrads { name: group.name.into(), count, worst });
@@ -220,31 +250,56 @@ impl TetradsBlock {
         Ok(block)
     }
 
-    fn choose(&mut self, study: &mut Study, tree: Option<&Tree>, set: &TetradSet) -> Result<(), AnalysisError> {
+    fn choose(
+        &mut self,
+        study: &mut Study,
+        tree: Option<&Tree>,
+        set: &TetradSet,
+    ) -> Result<(), AnalysisError> {
         let named = |quartet: Quartet| name(study.names(), quartet);
         (self.set, self.tested) = match (set, tree) {
             (TetradSet::Listed(quartets), _) => ("listed", quartets.clone()),
             (TetradSet::Complete, None) => return Ok(()),
             (TetradSet::Defining, None) => return unsupported("--set needs a tree"),
-            (TetradSet::Defining, Some(tree)) => ("defining", defining_quartets(tree).into_iter().map(named).collect()),
+            (TetradSet::Defining, Some(tree)) => {
+                ("defining", defining_quartets(tree).into_iter().map(named).collect())
+            }
             (TetradSet::Complete, Some(tree)) => {
                 let total = Counts::of(tree).independent;
                 let wanted = total.min(MOST_IN_BASIS);
-                let spaced = complete_basis(tree).enumerate().filter(|(k, _)| k * wanted % total < wanted);
-                (if wanted < total { "subset" } else { "complete" }, spaced.map(|(_, quartet)| named(quartet)).collect())
+                let spaced =
+                    complete_basis(tree).enumerate().filter(|(k, _)| k * wanted % total < wanted);
+                (
+                    if wanted < total { "subset" } else { "complete" },
+                    spaced.map(|(_, quartet)| named(quartet)).collect(),
+                )
             }
         };
         if self.set == "subset" {
-            study.note("tetrad_subset", format!("T uses {MOST_IN_BASIS} evenly spaced tetrads of the complete basis."));
+            study.note(
+                "tetrad_subset",
+                format!("T uses {MOST_IN_BASIS} evenly spaced tetrads of the complete basis."),
+            );
         }
         if self.tested.len() > MOST_TESTED {
-            return unsupported(format!("T is limited to {MOST_TESTED} tetrads, and this set has {}", self.tested.len()));
+            return unsupported(format!(
+                "T is limited to {MOST_TESTED} tetrads, and this set has {}",
+                self.tested.len()
+            ));
         }
         let repeats = |quartet: &&[String; 4]| (1..4).any(|k| quartet[..k].contains(&quartet[k]));
         if let Some(quartet) = self.tested.iter().find(repeats) {
-            return unsupported(format!("a quartet needs four different variables, not {}", names::list(quartet)));
+            return unsupported(format!(
+                "a quartet needs four different variables, not {}",
+                names::list(quartet)
+            ));
         }
-        match self.tested.as_flattened().iter().find(|name| study.names().binary_search(name).is_err()) {
+        match self
+            .tested
+            .as_flattened()
+            .iter()
+            .find(|name| study.names().binary_search(name).is_err())
+        {
             Some(name) => Err(gltm_stats::SampleError::UnknownName(name.clone()).into()),
             None => Ok(()),
         }
@@ -255,7 +310,9 @@ impl TetradsBlock {
         let mut used = self.tested.as_flattened().to_vec();
         used.sort_unstable();
         used.dedup();
-        let places = |quartet: &[String; 4]| quartet.each_ref().map(|name| used.partition_point(|other| other < name));
+        let places = |quartet: &[String; 4]| {
+            quartet.each_ref().map(|name| used.partition_point(|other| other < name))
+        };
         Some((study.complete_for(&used)?, self.tested.iter().map(places).collect()))
     }
 
@@ -269,25 +326,44 @@ impl TetradsBlock {
             return Ok(());
         }
         let Some((sample, quartets)) = self.basis(study) else {
-            study.note("too_few_complete_rows", "Too few rows are complete for the joint posterior probabilities and T.");
+            study.note(
+                "too_few_complete_rows",
+                "Too few rows are complete for the joint posterior probabilities and T.",
+            );
             return Ok(());
         };
         let test = gltm_tetrad::joint_test(&sample, &quartets, form);
         if test.df < quartets.len() {
-            study.note("redundant_tetrads", format!("{} of the tetrads follow from the others, and are not counted in T.", quartets.len() - test.df));
+            study.note(
+                "redundant_tetrads",
+                format!(
+                    "{} of the tetrads follow from the others, and are not counted in T.",
+                    quartets.len() - test.df
+                ),
+            );
         }
-        (self.n, self.statistic, self.df, self.p_value) = (sample.n(), Some(test.statistic), Some(test.df), Some(test.p_value));
+        (self.n, self.statistic, self.df, self.p_value) =
+            (sample.n(), Some(test.statistic), Some(test.df), Some(test.p_value));
         Ok(())
     }
 
     fn test_split(&mut self, study: &Study, side: &[String]) -> Result<(), AnalysisError> {
-        let Some(sample) = &study.complete else { return unsupported("too few rows are complete to test a split") };
+        let Some(sample) = &study.complete else {
+            return unsupported("too few rows are complete to test a split");
+        };
         let gltm_tetrad::SplitTest { canonical_correlations, statistic, df, p_value } =
             gltm_tetrad::split_test(sample, &sample.positions(side)?)?;
         if self.set == "all" {
-            (self.set, self.statistic, self.df, self.p_value) = ("split", Some(statistic), Some(df), Some(p_value));
+            (self.set, self.statistic, self.df, self.p_value) =
+                ("split", Some(statistic), Some(df), Some(p_value));
         }
-        self.split = Some(SplitRow { variables: side.to_vec(), canonical_correlations, statistic, df, p_value });
+        self.split = Some(SplitRow {
+            variables: side.to_vec(),
+            canonical_correlations,
+            statistic,
+            df,
+            p_value,
+        });
         Ok(())
     }
 }

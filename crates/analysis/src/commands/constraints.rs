@@ -95,14 +95,24 @@ pub fn constraints(
         tetrad_equalities: counts.equalities(),
         tetrad_inequalities: counts.resolved,
         independent_equalities: counts.independent,
-        defining: model::defining_quartets(tree).into_iter().take(top).map(Constraint::Equality).map(row).collect(),
+        defining: model::defining_quartets(tree)
+            .into_iter()
+            .take(top)
+            .map(Constraint::Equality)
+            .map(row)
+            .collect(),
         basis: model::complete_basis(tree).take(top).map(Constraint::Equality).map(row).collect(),
-        inequalities: model::triples(tree.leaves()).take(top).map(Constraint::Tripod).map(row).collect(),
+        inequalities: model::triples(tree.leaves())
+            .take(top)
+            .map(Constraint::Tripod)
+            .map(row)
+            .collect(),
         ..Constraints::default()
     };
     if tree.leaves() <= MAX_VARIABLES && counts.resolved > 0 {
         let paths = gltm_tree::Paths::new(tree);
-        let resolved = model::fours(tree.leaves()).take(10_000_000).filter_map(|four| paths.resolve(four));
+        let resolved =
+            model::fours(tree.leaves()).take(10_000_000).filter_map(|four| paths.resolve(four));
         found.inequalities.extend(resolved.take(top).map(Constraint::Inequality).map(row));
     }
     let mut shown = tree.topology();
@@ -115,15 +125,33 @@ pub fn constraints(
                 found.edges = EdgeRow::all(&shown).map(|(_, row)| row).collect();
             }
             Membership::Outside { worst, count, exhaustive } => {
-                found.violations = worst.iter().map(|one| describe(tree, one.constraint, Some(one.amount))).collect();
+                found.violations = worst
+                    .iter()
+                    .map(|one| describe(tree, one.constraint, Some(one.amount)))
+                    .collect();
                 found.violation_count = count;
                 notes.push(Note::new("known_matrix", "The matrix is taken as known exactly. For a rounded one raise --tolerance; for a sample, use `gltm test` with --n."));
-                notes.extend((!exhaustive).then(|| Note::new("basis_only", "The quartets are too many to examine, so only a basis of them was.")));
+                notes.extend((!exhaustive).then(|| {
+                    Note::new(
+                        "basis_only",
+                        "The quartets are too many to examine, so only a basis of them was.",
+                    )
+                }));
             }
         }
     }
-    let sample = SampleInfo { variables: tree.names_of(tree.below(tree.root())), kind: "none", ..SampleInfo::default() };
-    Ok(Answer::new("constraints", settings, notes, sample, ConstraintsBody { tree: shown.to_string(), constraints: found }))
+    let sample = SampleInfo {
+        variables: tree.names_of(tree.below(tree.root())),
+        kind: "none",
+        ..SampleInfo::default()
+    };
+    Ok(Answer::new(
+        "constraints",
+        settings,
+        notes,
+        sample,
+        ConstraintsBody { tree: shown.to_string(), constraints: found },
+    ))
 }
 
 fn describe(tree: &Tree, constraint: Constraint, amount: Option<f64>) -> ConstraintRow {
@@ -132,12 +160,31 @@ fn describe(tree: &Tree, constraint: Constraint, amount: Option<f64>) -> Constra
     let product = |a, b, c, d| format!("{} {}", r(a, b), r(c, d));
     let (kind, formula) = match constraint {
         Constraint::Positive(_) => ("positive", format!("{} > 0", r(0, 1))),
-        Constraint::Positivity(_) => ("positivity", format!("{} {} ≥ 0", r(0, 1), product(0, 2, 1, 2))),
-        Constraint::Tripod(_) => ("tripod", format!("each of {}, {}, {} over the product of the other two ≥ 1", r(0, 1), r(0, 2), r(1, 2))),
-        Constraint::Equality(_) => ("tetrad_equality", format!("{} = {}", product(0, 2, 1, 3), product(0, 3, 1, 2))),
-        Constraint::Inequality(_) => ("tetrad_inequality", format!("{} / ({}) ≤ 1", product(0, 2, 1, 3), product(0, 1, 2, 3))),
-        Constraint::ZeroPath(_) => ("zero_pattern", format!("{} = 0 only if {} = 0", r(0, 1), product(0, 2, 1, 2))),
-        Constraint::ZeroCrossing(_) => ("zero_pattern", format!("{} = 0 only if {} = 0", r(0, 2), product(0, 1, 2, 3))),
+        Constraint::Positivity(_) => {
+            ("positivity", format!("{} {} ≥ 0", r(0, 1), product(0, 2, 1, 2)))
+        }
+        Constraint::Tripod(_) => (
+            "tripod",
+            format!(
+                "each of {}, {}, {} over the product of the other two ≥ 1",
+                r(0, 1),
+                r(0, 2),
+                r(1, 2)
+            ),
+        ),
+        Constraint::Equality(_) => {
+            ("tetrad_equality", format!("{} = {}", product(0, 2, 1, 3), product(0, 3, 1, 2)))
+        }
+        Constraint::Inequality(_) => (
+            "tetrad_inequality",
+            format!("{} / ({}) ≤ 1", product(0, 2, 1, 3), product(0, 1, 2, 3)),
+        ),
+        Constraint::ZeroPath(_) => {
+            ("zero_pattern", format!("{} = 0 only if {} = 0", r(0, 1), product(0, 2, 1, 2)))
+        }
+        Constraint::ZeroCrossing(_) => {
+            ("zero_pattern", format!("{} = 0 only if {} = 0", r(0, 2), product(0, 1, 2, 3)))
+        }
     };
     ConstraintRow { kind, variables, formula, amount }
 }

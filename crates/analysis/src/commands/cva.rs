@@ -1,6 +1,9 @@
 //! `gltm cva`.
 
-use crate::{AnalysisError, Answer, Dataset, Note, SampleInfo, Scale, Settings, TestBody, naming, unsupported};
+use crate::{
+    AnalysisError, Answer, Dataset, Note, SampleInfo, Scale, Settings, TestBody, naming,
+    unsupported,
+};
 use gltm_cva::{Axis, BoxM, Cva, Observations};
 use gltm_linalg::Matrix;
 use gltm_stats::{Counter, Progress, Rows, SILENT, Seed};
@@ -132,19 +135,42 @@ pub struct CvaBody {
 
 /// Separable canonical variate analysis, and with units a tree test of each component. A tree's
 /// leaves must be among the groups.
-pub fn cva(curves: Curves, tree: Option<&Tree>, options: CvaOptions, settings: &Settings, progress: Progress) -> Result<Answer<CvaBody>, AnalysisError> {
+pub fn cva(
+    curves: Curves,
+    tree: Option<&Tree>,
+    options: CvaOptions,
+    settings: &Settings,
+    progress: Progress,
+) -> Result<Answer<CvaBody>, AnalysisError> {
     let Curves { mut values, shape, groups, units, mut notes } = curves;
     let (size, read) = (shape.0 * shape.1, groups.len());
-    if values.len() != size * read || size == 0 || units.as_ref().is_some_and(|units| units.len() != read) {
-        return Err(gltm_cva::CvaError::Shape { values: values.len(), observations: read, rows: shape.0, columns: shape.1 }.into());
+    if values.len() != size * read
+        || size == 0
+        || units.as_ref().is_some_and(|units| units.len() != read)
+    {
+        return Err(gltm_cva::CvaError::Shape {
+            values: values.len(),
+            observations: read,
+            rows: shape.0,
+            columns: shape.1,
+        }
+        .into());
     }
     if tree.is_some() && units.is_none() {
-        return unsupported("--tree needs --unit, the column whose values are the rows of each component's table");
+        return unsupported(
+            "--tree needs --unit, the column whose values are the rows of each component's table",
+        );
     }
-    let kept: Vec<usize> = values.chunks(size).positions(|x| !x.iter().any(|value| value.is_nan())).collect();
+    let kept: Vec<usize> =
+        values.chunks(size).positions(|x| !x.iter().any(|value| value.is_nan())).collect();
     if kept.len() < read {
-        notes.push(Note::new("incomplete_observations", format!("Left out {} of {read} observations, which have gaps.", read - kept.len())));
-        kept.iter().enumerate().for_each(|(to, &from)| values.copy_within(from * size..(from + 1) * size, to * size));
+        notes.push(Note::new(
+            "incomplete_observations",
+            format!("Left out {} of {read} observations, which have gaps.", read - kept.len()),
+        ));
+        kept.iter()
+            .enumerate()
+            .for_each(|(to, &from)| values.copy_within(from * size..(from + 1) * size, to * size));
         values.truncate(kept.len() * size);
     }
     let levels = |labels: Vec<String>| naming::levels(kept.iter().map(|&a| &labels[a]));
@@ -157,7 +183,10 @@ pub fn cva(curves: Curves, tree: Option<&Tree>, options: CvaOptions, settings: &
     let found = Cva::new(&observations)?;
     let count = options.components.unwrap_or(found.count_with_share(LEAST_SHARE).max(1));
     if !(1..=found.components.len()).contains(&count) {
-        return unsupported(format!("--components must be between 1 and {}", found.components.len()));
+        return unsupported(format!(
+            "--components must be between 1 and {}",
+            found.components.len()
+        ));
     }
 
     let scores = found.scores(&observations, count);
@@ -171,9 +200,19 @@ pub fn cva(curves: Curves, tree: Option<&Tree>, options: CvaOptions, settings: &
         scores: scores.columns().map(|column| column[k]).collect(),
         table: Vec::new(),
     };
-    let work = (kept.len() * size * (shape.0 + shape.1)) as f64 + (4 * group_names.len() * shape.0.max(shape.1).pow(3)) as f64;
+    let work = (kept.len() * size * (shape.0 + shape.1)) as f64
+        + (4 * group_names.len() * shape.0.max(shape.1).pow(3)) as f64;
     let permutations = options.permutations.unwrap_or((1e11 / work).clamp(19.0, 999.0) as usize);
-    let direction = |axis: Axis| describe(&observations, &found, axis, count, &group_names, (permutations, Seed(settings.seed), progress));
+    let direction = |axis: Axis| {
+        describe(
+            &observations,
+            &found,
+            axis,
+            count,
+            &group_names,
+            (permutations, Seed(settings.seed), progress),
+        )
+    };
     let mut body = CvaBody {
         shape: shape.into(),
         group_sizes: observations.sizes().to_vec(),
@@ -181,9 +220,18 @@ pub fn cva(curves: Curves, tree: Option<&Tree>, options: CvaOptions, settings: &
         permutations,
         directions: [direction(Axis::First), direction(Axis::Second)],
         components: (0..count).map(component).collect(),
-        observations: kept.iter().enumerate().map(|(a, &place)| (place, observations.groups()[a], unit_of.get(a).copied())).collect(),
+        observations: kept
+            .iter()
+            .enumerate()
+            .map(|(a, &place)| (place, observations.groups()[a], unit_of.get(a).copied()))
+            .collect(),
     };
-    for (direction, name) in body.directions.iter().zip(["first", "second"]).filter(|(direction, _)| direction.rank < direction.points) {
+    for (direction, name) in body
+        .directions
+        .iter()
+        .zip(["first", "second"])
+        .filter(|(direction, _)| direction.rank < direction.points)
+    {
         notes.push(Note::new("singular_within", format!(
             "Within groups, only {} of the {} dimensions of the {name} direction vary, and the variates stay in those. If \
              that is for want of observations, they separate the groups better than they would on new data.",
@@ -193,7 +241,13 @@ pub fn cva(curves: Curves, tree: Option<&Tree>, options: CvaOptions, settings: &
     if !body.units.is_empty() {
         body.test_components(&group_names, tree, settings, progress, &mut notes)?;
     }
-    let sample = SampleInfo { variables: group_names, n: kept.len(), rows_read: read, kind: "curves", ..SampleInfo::default() };
+    let sample = SampleInfo {
+        variables: group_names,
+        n: kept.len(),
+        rows_read: read,
+        kind: "curves",
+        ..SampleInfo::default()
+    };
     Ok(Answer::new("cva", settings, notes, sample, body))
 }
 
@@ -215,11 +269,26 @@ fn describe(
 ) -> DirectionRow {
     let direction = &found.directions[axis as usize];
     let points = direction.within.rows();
-    let used = found.components[..count].iter().map(|c| <[usize; 2]>::from(c.variates)[axis as usize] + 1).max().unwrap_or(0);
-    let row = |group: Option<&String>, BoxM { statistic, chi_square, df, p_value }: BoxM| BoxRow { group: group.cloned(), statistic, chi_square, df, p_value };
-    let tested = (points > 1 && permutations > 0).then(|| gltm_cva::homogeneity(observations, axis, permutations, seed.child("box", 0), progress));
+    let used = found.components[..count]
+        .iter()
+        .map(|c| <[usize; 2]>::from(c.variates)[axis as usize] + 1)
+        .max()
+        .unwrap_or(0);
+    let row = |group: Option<&String>, BoxM { statistic, chi_square, df, p_value }: BoxM| BoxRow {
+        group: group.cloned(),
+        statistic,
+        chi_square,
+        df,
+        p_value,
+    };
+    let tested = (points > 1 && permutations > 0).then(|| {
+        gltm_cva::homogeneity(observations, axis, permutations, seed.child("box", 0), progress)
+    });
     let box_m = tested.flatten().map_or(Vec::new(), |all| {
-        let each = groups.iter().zip(all.against_rest).filter_map(|(group, test)| Some(row(Some(group), test?)));
+        let each = groups
+            .iter()
+            .zip(all.against_rest)
+            .filter_map(|(group, test)| Some(row(Some(group), test?)));
         std::iter::once(row(None, all.overall)).chain(each).collect()
     });
     DirectionRow {
@@ -235,50 +304,100 @@ fn describe(
 }
 
 impl CvaBody {
-    fn test_components(&mut self, groups: &[String], tree: Option<&Tree>, settings: &Settings, progress: Progress, notes: &mut Vec<Note>) -> Result<(), AnalysisError> {
+    fn test_components(
+        &mut self,
+        groups: &[String],
+        tree: Option<&Tree>,
+        settings: &Settings,
+        progress: Progress,
+        notes: &mut Vec<Note>,
+    ) -> Result<(), AnalysisError> {
         if groups.len() < 3 || self.units.len() < 3 {
-            return unsupported(format!("a tree test needs at least 3 groups and 3 units, and there are {} and {}", groups.len(), self.units.len()));
+            return unsupported(format!(
+                "a tree test needs at least 3 groups and 3 units, and there are {} and {}",
+                groups.len(),
+                self.units.len()
+            ));
         }
         let tested = tree.map_or(groups, Tree::names);
         if tested.len() < groups.len() {
             let others = groups.iter().filter(|group| !tested.contains(group)).collect_vec();
-            notes.push(Note::new("groups_outside_tree", format!("In the CVA but not in the tree: {}.", names::list(&others))));
+            notes.push(Note::new(
+                "groups_outside_tree",
+                format!("In the CVA but not in the tree: {}.", names::list(&others)),
+            ));
         }
         // Units such as words have no order, so none is looked for.
         let settings = Settings { scale: Scale::Continuous, block: Some(1), ..settings.clone() };
         let (units, observations) = (self.units.len(), &self.observations);
         let counter = Counter::new(progress, "testing components", self.components.len());
         let test = |(k, component): (usize, &mut ComponentRow)| {
-            let (mut sums, mut counts) = (Matrix::zeros(groups.len(), units), Matrix::zeros(groups.len(), units));
+            let (mut sums, mut counts) =
+                (Matrix::zeros(groups.len(), units), Matrix::zeros(groups.len(), units));
             for (&(_, group, unit), score) in observations.iter().zip(&component.scores) {
                 sums[(group, unit.unwrap_or(0))] += score;
                 counts[(group, unit.unwrap_or(0))] += 1.0;
             }
-            let means = Matrix::from_fn(groups.len(), units, |group, unit| sums[(group, unit)] / counts[(group, unit)]);
+            let means = Matrix::from_fn(groups.len(), units, |group, unit| {
+                sums[(group, unit)] / counts[(group, unit)]
+            });
             component.table = means.to_rows();
             let rows = Rows::new(groups, means.into_values())?.select(tested)?;
             let complete = rows.complete();
-            let normality = gltm_cva::mardia(complete.observations(), 999, Seed(settings.seed).child("mardia", k));
-            component.normality = normality.map(|gltm_cva::Mardia { skewness, kurtosis, skewness_p_value, kurtosis_p_value }| {
-                Normality { n: complete.n(), skewness, skewness_p_value, kurtosis, kurtosis_p_value }
-            });
+            let normality = gltm_cva::mardia(
+                complete.observations(),
+                999,
+                Seed(settings.seed).child("mardia", k),
+            );
+            component.normality = normality.map(
+                |gltm_cva::Mardia { skewness, kurtosis, skewness_p_value, kurtosis_p_value }| {
+                    Normality {
+                        n: complete.n(),
+                        skewness,
+                        skewness_p_value,
+                        kurtosis,
+                        kurtosis_p_value,
+                    }
+                },
+            );
             counter.advance(1);
-            component.test = Some(crate::test(Dataset::rows(rows), &Vec::from_iter(tree.cloned()), &settings, SILENT)?);
+            component.test = Some(crate::test(
+                Dataset::rows(rows),
+                &Vec::from_iter(tree.cloned()),
+                &settings,
+                SILENT,
+            )?);
             Ok(())
         };
-        let outcomes: Vec<Result<(), AnalysisError>> = self.components.par_iter_mut().enumerate().map(test).collect();
+        let outcomes: Vec<Result<(), AnalysisError>> =
+            self.components.par_iter_mut().enumerate().map(test).collect();
         if outcomes.iter().all(Result::is_err) {
             outcomes[0].clone()?;
         }
-        for (k, fault) in outcomes.iter().enumerate().filter_map(|(k, outcome)| Some((k, outcome.as_ref().err()?))) {
-            notes.push(Note::new("component_not_tested", format!("Component {} was not tested: {fault}.", k + 1)));
+        for (k, fault) in outcomes
+            .iter()
+            .enumerate()
+            .filter_map(|(k, outcome)| Some((k, outcome.as_ref().err()?)))
+        {
+            notes.push(Note::new(
+                "component_not_tested",
+                format!("Component {} was not tested: {fault}.", k + 1),
+            ));
         }
         let empty = self.components[0].table.iter().flatten().filter(|mean| mean.is_nan()).count();
         if empty > 0 {
-            notes.push(Note::new("empty_cells", format!("{empty} unit × group cells have no observation; the tests use all the others.")));
+            notes.push(Note::new(
+                "empty_cells",
+                format!(
+                    "{empty} unit × group cells have no observation; the tests use all the others."
+                ),
+            ));
         }
         if self.components.iter().any(|component| component.normality.is_none()) {
-            notes.push(Note::new("no_normality_test", "Mardia's test needs at least two more complete units than groups."));
+            notes.push(Note::new(
+                "no_normality_test",
+                "Mardia's test needs at least two more complete units than groups.",
+            ));
         }
         Ok(())
     }

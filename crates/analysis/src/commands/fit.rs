@@ -18,7 +18,12 @@ pub struct FitBody {
 }
 
 /// Estimates a tree's edges by maximum likelihood.
-pub fn fit(dataset: Dataset, tree: &Tree, settings: &Settings, progress: Progress) -> Result<Answer<FitBody>, AnalysisError> {
+pub fn fit(
+    dataset: Dataset,
+    tree: &Tree,
+    settings: &Settings,
+    progress: Progress,
+) -> Result<Answer<FitBody>, AnalysisError> {
     let mut study = Study::new(dataset, Some(tree), settings, progress)?;
     let data = enough_rows(study.data()?)?;
     let fit = FitBlock::new(&mut study, &data, &gltm_fit::fit(&data, tree)?, &[])?;
@@ -27,7 +32,9 @@ pub fn fit(dataset: Dataset, tree: &Tree, settings: &Settings, progress: Progres
 
 pub(super) fn enough_rows(data: Data) -> Result<Data, AnalysisError> {
     match data.n() {
-        n @ ..MIN_UNITS => unsupported(format!("{n} rows are too few to fit a tree; at least {MIN_UNITS} are needed")),
+        n @ ..MIN_UNITS => unsupported(format!(
+            "{n} rows are too few to fit a tree; at least {MIN_UNITS} are needed"
+        )),
         _ => Ok(data),
     }
 }

@@ -69,23 +69,36 @@ pub fn posterior(
              rows and at most {MOST_COMPARED} variables."
         )),
     }
-    Ok(study.finish("posterior", PosteriorBody { tree: tree.map(|tree| tree.topology().to_string()), posterior: block }))
+    Ok(study.finish(
+        "posterior",
+        PosteriorBody { tree: tree.map(|tree| tree.topology().to_string()), posterior: block },
+    ))
 }
 
 /// The correlations of the given tree, or of the best one, fitted to a Gaussian sample.
-pub(super) fn fitted_null(sample: &Sample, tree: Option<&Tree>) -> Result<gltm_linalg::Matrix, AnalysisError> {
+pub(super) fn fitted_null(
+    sample: &Sample,
+    tree: Option<&Tree>,
+) -> Result<gltm_linalg::Matrix, AnalysisError> {
     let data = Data::from_matrix(sample)?;
-    let fit = tree.map_or_else(|| gltm_fit::search(&data, SILENT), |tree| gltm_fit::fit(&data, tree))?;
+    let fit =
+        tree.map_or_else(|| gltm_fit::search(&data, SILENT), |tree| gltm_fit::fit(&data, tree))?;
     Ok(fit.implied().clone())
 }
 
-fn true_trees(study: &Study, sample: &Sample, tree: Option<&Tree>, settings: &gltm_posterior::Settings) -> Option<TrueTrees> {
+fn true_trees(
+    study: &Study,
+    sample: &Sample,
+    tree: Option<&Tree>,
+    settings: &gltm_posterior::Settings,
+) -> Option<TrueTrees> {
     let wishart = Wishart::new(&fitted_null(sample, tree).ok()?, sample.dof()).ok()?;
     let (seed, count) = (study.seed("true trees"), if sample.m() <= 30 { 200 } else { 40 });
     let counter = Counter::new(study.progress, "samples from a true tree", count);
     let replicate = |index: usize| {
         let matrix = wishart.draw_covariance(&mut seed.stream(index));
-        let drawn = Sample::from_matrix(sample.names(), &matrix, sample.n(), sample.centring()).ok()?;
+        let drawn =
+            Sample::from_matrix(sample.names(), &matrix, sample.n(), sample.centring()).ok()?;
         counter.advance(1);
         let settings = gltm_posterior::Settings { seed: seed.child("draws", index), ..*settings };
         Some(probabilities(&drawn, tree, &settings).ok()?.joint.probability())

@@ -3,7 +3,9 @@
 use super::fit::enough_rows;
 use crate::blocks::{FitBlock, PosteriorBlock};
 use crate::dataset::Study;
-use crate::{AnalysisError, Answer, Candidate, Dataset, Difference, Exploration, Method, Settings, Verdict};
+use crate::{
+    AnalysisError, Answer, Candidate, Dataset, Difference, Exploration, Method, Settings, Verdict,
+};
 use crate::{explore, unsupported};
 use gltm_fit::{Data, Source};
 use gltm_stats::Progress;
@@ -71,7 +73,9 @@ pub fn search(
     let data = enough_rows(study.data()?)?;
     let resamples = options.resamples.unwrap_or_else(|| affordable_resamples(&mut study, &data));
     if options.collapse.is_some_and(|least| resamples == 0 || !(0.0..=1.0).contains(&least)) {
-        return unsupported("--collapse takes a support between 0 and 1, and needs --bootstrap above 0");
+        return unsupported(
+            "--collapse takes a support between 0 and 1, and needs --bootstrap above 0",
+        );
     }
     let exploration = explore(&data, settings, progress)?;
     let (verdict, reason) = Verdict::of(&data, exploration.p_value(), settings.alpha);
@@ -80,17 +84,23 @@ pub fn search(
     }
     let best = &exploration.judged[0].fit;
     tracing::debug!(resamples, "resampling");
-    let support = gltm_fit::support(&data, best.tree(), resamples, study.seed("support"), progress)?;
+    let support =
+        gltm_fit::support(&data, best.tree(), resamples, study.seed("support"), progress)?;
     let mut shares = if support.replicates > 0 { support.shares } else { Vec::new() };
     let mut shown = best.clone();
     if let Some(least) = options.collapse.filter(|_| !shares.is_empty()) {
-        shown = gltm_fit::fit(&data, &best.tree().collapse(|edge| shares[edge - data.m()] < least))?;
+        shown =
+            gltm_fit::fit(&data, &best.tree().collapse(|edge| shares[edge - data.m()] < least))?;
         shares.retain(|&share| share >= least);
     }
     let fit = FitBlock::new(&mut study, &data, &shown, &shares)?;
     let given_trees = Vec::from_iter(given.cloned());
-    let compared = given.map(|_| Exploration::of_given(&data, &given_trees, settings, progress)).transpose()?;
-    let describe = |trees: &Exploration| trees.candidates(&data, study.complete.as_ref(), &given_trees, settings.alpha);
+    let compared = given
+        .map(|_| Exploration::of_given(&data, &given_trees, settings, progress))
+        .transpose()?;
+    let describe = |trees: &Exploration| {
+        trees.candidates(&data, study.complete.as_ref(), &given_trees, settings.alpha)
+    };
     let body = SearchBody {
         verdict,
         p_value: exploration.p_value(),
@@ -98,7 +108,11 @@ pub fn search(
         method: exploration.method,
         trees_fitted: exploration.fitted,
         tree: fit.tree.to_string(),
-        support: SupportInfo { resamples: support.replicates, collapse: options.collapse, collapsed: best.tree().edges() - shown.tree().edges() },
+        support: SupportInfo {
+            resamples: support.replicates,
+            collapse: options.collapse,
+            collapsed: best.tree().edges() - shown.tree().edges(),
+        },
         fit,
         candidates: describe(&exploration),
         given: compared.and_then(|compared| describe(&compared).pop()),

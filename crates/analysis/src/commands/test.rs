@@ -2,7 +2,9 @@
 
 use crate::blocks::{FitBlock, Misfit, PosteriorBlock, TetradOptions, TetradsBlock};
 use crate::dataset::Study;
-use crate::{AnalysisError, Answer, Candidate, Dataset, Difference, Exploration, Method, Settings, Verdict};
+use crate::{
+    AnalysisError, Answer, Candidate, Dataset, Difference, Exploration, Method, Settings, Verdict,
+};
 use crate::{explore, judge, unsupported};
 use gltm_fit::{Data, Fit, Indices, MIN_UNITS};
 use gltm_stats::{Progress, SILENT, tail};
@@ -86,16 +88,31 @@ pub struct Nearby {
 }
 
 /// Tests one tree, compares several on the same leaves, or with none judges the class of all trees.
-pub fn test(dataset: Dataset, trees: &[Tree], settings: &Settings, progress: Progress) -> Result<Answer<TestBody>, AnalysisError> {
+pub fn test(
+    dataset: Dataset,
+    trees: &[Tree],
+    settings: &Settings,
+    progress: Progress,
+) -> Result<Answer<TestBody>, AnalysisError> {
     let mut study = Study::new(dataset, trees.first(), settings, progress)?;
     let data = study.data()?;
     let distinct: Vec<Tree> = trees.iter().unique_by(|tree| tree.splits()).cloned().collect();
     if distinct.len() < trees.len() {
-        study.note("repeated_trees", format!("The {} trees have {} different shapes, each tested once.", trees.len(), distinct.len()));
+        study.note(
+            "repeated_trees",
+            format!(
+                "The {} trees have {} different shapes, each tested once.",
+                trees.len(),
+                distinct.len()
+            ),
+        );
     }
     let most = (MOST_WORK / data.m().pow(2)).clamp(5, 2000);
     if distinct.len() > most {
-        return unsupported(format!("at most {most} different trees of this size can be compared, and there are {}", distinct.len()));
+        return unsupported(format!(
+            "at most {most} different trees of this size can be compared, and there are {}",
+            distinct.len()
+        ));
     }
     tracing::debug!(trees = distinct.len(), "fitting and testing");
     let exploration = match &distinct[..] {
@@ -111,9 +128,12 @@ pub fn test(dataset: Dataset, trees: &[Tree], settings: &Settings, progress: Pro
 
     let leader = exploration.as_ref().map(|exploration| exploration.leader(settings.alpha));
     let tree = leader.map(|leader| leader.fit.tree()).or(trees.first());
-    let fit = leader.map(|leader| FitBlock::new(&mut study, &data, &leader.fit, &[])).transpose()?;
+    let fit =
+        leader.map(|leader| FitBlock::new(&mut study, &data, &leader.fit, &[])).transpose()?;
     let (mut misfit, mut groups, mut nearby) = (Misfit::default(), Vec::new(), None);
-    if let Some(((leader, test), block)) = leader.and_then(|leader| Some((leader, leader.test.as_ref()?))).zip(fit.as_ref()) {
+    if let Some(((leader, test), block)) =
+        leader.and_then(|leader| Some((leader, leader.test.as_ref()?))).zip(fit.as_ref())
+    {
         misfit = Misfit::new(&study, &data, &leader.fit, block, test)?;
         groups = test_groups(&mut study, &data, leader.fit.tree())?;
         if verdict == Verdict::Rejected && !trees.is_empty() && data.m() > 3 {
@@ -131,22 +151,46 @@ pub fn test(dataset: Dataset, trees: &[Tree], settings: &Settings, progress: Pro
         misfit,
         groups,
         nearby,
-        candidates: exploration.iter().flat_map(|e| e.candidates(&data, study.complete.as_ref(), trees, settings.alpha)).collect(),
+        candidates: exploration
+            .iter()
+            .flat_map(|e| e.candidates(&data, study.complete.as_ref(), trees, settings.alpha))
+            .collect(),
         posterior: posterior_beside(&mut study, tree.filter(|_| !trees.is_empty()))?,
-        tetrads: tree.map(|tree| TetradsBlock::new(&mut study, Some(&data), Some(tree), &TetradOptions::default(), false)).transpose()?,
+        tetrads: tree
+            .map(|tree| {
+                TetradsBlock::new(
+                    &mut study,
+                    Some(&data),
+                    Some(tree),
+                    &TetradOptions::default(),
+                    false,
+                )
+            })
+            .transpose()?,
     };
     Ok(study.finish("test", body))
 }
 
 /// The posterior as it stands beside a verdict.
-pub(super) fn posterior_beside(study: &mut Study, tree: Option<&Tree>) -> Result<PosteriorBlock, AnalysisError> {
-    let settings = gltm_posterior::Settings { draws: DRAWS, budget: 2e7, ..study.posterior_settings() };
+pub(super) fn posterior_beside(
+    study: &mut Study,
+    tree: Option<&Tree>,
+) -> Result<PosteriorBlock, AnalysisError> {
+    let settings =
+        gltm_posterior::Settings { draws: DRAWS, budget: 2e7, ..study.posterior_settings() };
     PosteriorBlock::new(study, tree, &settings)
 }
 
-fn test_groups(study: &mut Study, data: &Data, tree: &Tree) -> Result<Vec<GroupRow>, AnalysisError> {
-    let mut groups: Vec<_> = tree.groups().filter(|group| (4..data.m()).contains(&group.leaves.len())).collect();
-    groups.sort_by_key(|group| tree.below(tree.root()).iter().position(|&leaf| leaf == group.leaves[0]));
+fn test_groups(
+    study: &mut Study,
+    data: &Data,
+    tree: &Tree,
+) -> Result<Vec<GroupRow>, AnalysisError> {
+    let mut groups: Vec<_> =
+        tree.groups().filter(|group| (4..data.m()).contains(&group.leaves.len())).collect();
+    groups.sort_by_key(|group| {
+        tree.below(tree.root()).iter().position(|&leaf| leaf == group.leaves[0])
+    });
     let (all, mut work) = (groups.len(), 0);
     groups.retain(|group| {
         let cost = group.leaves.len().pow(2).max(group.leaves.len() * data.n() / 200);
@@ -154,7 +198,13 @@ fn test_groups(study: &mut Study, data: &Data, tree: &Tree) -> Result<Vec<GroupR
         work <= MOST_WORK / 10
     });
     if groups.len() < all {
-        study.note("groups_skipped", format!("To save time, only the first {} of {all} named groups were tested alone.", groups.len()));
+        study.note(
+            "groups_skipped",
+            format!(
+                "To save time, only the first {} of {all} named groups were tested alone.",
+                groups.len()
+            ),
+        );
     }
     let (settings, count) = (study.settings, groups.len() as f64);
     let row = |group: &gltm_tree::Group| {
@@ -171,15 +221,23 @@ fn test_groups(study: &mut Study, data: &Data, tree: &Tree) -> Result<Vec<GroupR
             verdict: Verdict::of(&part, p_value, settings.alpha).0,
             p_value,
             srmr: Indices::new(&part, &judged.fit).srmr,
-            worst_pair: worst.map(|worst| [worst.place.0, worst.place.1].map(|i| part.names()[i].clone())),
+            worst_pair: worst
+                .map(|worst| [worst.place.0, worst.place.1].map(|i| part.names()[i].clone())),
         })
     };
     groups.iter().map(row).collect()
 }
 
-fn look_nearby(study: &mut Study, data: &Data, given: &Fit) -> Result<Option<Nearby>, AnalysisError> {
+fn look_nearby(
+    study: &mut Study,
+    data: &Data,
+    given: &Fit,
+) -> Result<Option<Nearby>, AnalysisError> {
     if data.m() > 600 {
-        study.note("nearby_skipped", "With this many variables no nearby tree is looked for; `gltm search` does that.");
+        study.note(
+            "nearby_skipped",
+            "With this many variables no nearby tree is looked for; `gltm search` does that.",
+        );
         return Ok(None);
     }
     tracing::debug!("looking for a nearby tree");

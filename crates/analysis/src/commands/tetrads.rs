@@ -30,27 +30,55 @@ pub fn tetrads(
     let mut study = Study::new(dataset, tree, settings, progress)?;
     study.refuse_dependence()?;
     if study.names().len() < 4 {
-        return unsupported("a tetrad needs 4 variables, and there are 3; `gltm test` and `gltm posterior` work with 3");
+        return unsupported(
+            "a tetrad needs 4 variables, and there are 3; `gltm test` and `gltm posterior` work with 3",
+        );
     }
     if options.bootstrap.is_some_and(|draws| tree.is_none() || !(1..=MOST_DRAWS).contains(&draws)) {
-        return unsupported(format!("--bootstrap takes 1 to {MOST_DRAWS} draws from a fitted tree, so it needs --tree"));
+        return unsupported(format!(
+            "--bootstrap takes 1 to {MOST_DRAWS} draws from a fitted tree, so it needs --tree"
+        ));
     }
     let data = study.is_ordinal().then(|| study.data()).transpose()?;
     let mut block = TetradsBlock::new(&mut study, data.as_ref(), tree, options, true)?;
     if let Some((draws, tree)) = options.bootstrap.zip(tree) {
         block.bootstrap_p_value = Some(bootstrap(&study, &block, tree, options, draws)?);
     }
-    Ok(study.finish("tetrads", TetradsBody { tree: tree.map(|tree| tree.topology().to_string()), tetrads: block }))
+    Ok(study.finish(
+        "tetrads",
+        TetradsBody { tree: tree.map(|tree| tree.topology().to_string()), tetrads: block },
+    ))
 }
 
-fn bootstrap(study: &Study, block: &TetradsBlock, tree: &Tree, options: &TetradOptions, draws: usize) -> Result<f64, AnalysisError> {
-    let Some((sample, quartets)) = block.basis(study) else { return unsupported("too few rows are complete for --bootstrap") };
-    let leaves: Vec<usize> = (0..tree.leaves()).filter(|&leaf| sample.names().binary_search(&tree.names()[leaf]).is_ok()).collect();
+fn bootstrap(
+    study: &Study,
+    block: &TetradsBlock,
+    tree: &Tree,
+    options: &TetradOptions,
+    draws: usize,
+) -> Result<f64, AnalysisError> {
+    let Some((sample, quartets)) = block.basis(study) else {
+        return unsupported("too few rows are complete for --bootstrap");
+    };
+    let leaves: Vec<usize> = (0..tree.leaves())
+        .filter(|&leaf| sample.names().binary_search(&tree.names()[leaf]).is_ok())
+        .collect();
     let subtree = tree.prune_to(&leaves)?;
     let paths = Paths::new(&subtree);
     if let Some(k) = quartets.iter().position(|&quartet| !paths.implies(quartet)) {
-        return unsupported(format!("--bootstrap draws from the tree, which does not make the tetrad {} vanish", block.tested[k].join(",")));
+        return unsupported(format!(
+            "--bootstrap draws from the tree, which does not make the tetrad {} vanish",
+            block.tested[k].join(",")
+        ));
     }
     let null = super::posterior::fitted_null(&sample, Some(&subtree))?;
-    Ok(gltm_tetrad::bootstrap(&sample, &quartets, options.form(), &null, draws, study.seed("bootstrap"), study.progress)?)
+    Ok(gltm_tetrad::bootstrap(
+        &sample,
+        &quartets,
+        options.form(),
+        &null,
+        draws,
+        study.seed("bootstrap"),
+        study.progress,
+    )?)
 }

@@ -78,7 +78,12 @@ impl Summary {
 
 /// Joins three scores at a new node, improving `edges` from the first on, and gives the objective.
 /// `cross[k]` is the covariance of the two scores other than k.
-pub(crate) fn best_tripod(parts: [Summary; 3], cross: [f64; 3], edges: &mut [f64; 3], rounds: usize) -> f64 {
+pub(crate) fn best_tripod(
+    parts: [Summary; 3],
+    cross: [f64; 3],
+    edges: &mut [f64; 3],
+    rounds: usize,
+) -> f64 {
     for _ in 0..rounds {
         for (k, i, j) in [(0, 1, 2), (1, 0, 2), (2, 0, 1)] {
             let (first, second) = (parts[i].through(edges[i]), parts[j].through(edges[j]));
@@ -129,7 +134,9 @@ impl Message {
         simd::widen(
             #[inline(always)]
             || {
-                for ((out, p), q) in self.vectors.iter_mut().zip(&first.vectors).zip(&second.vectors) {
+                for ((out, p), q) in
+                    self.vectors.iter_mut().zip(&first.vectors).zip(&second.vectors)
+                {
                     // Far leaves fade into subnormal numbers, which are slow.
                     let value = a * p + b * q;
                     *out = if value.abs() < 1e-100 { 0.0 } else { value };

@@ -83,7 +83,10 @@ pub fn fit(data: &Data, tree: &Tree) -> Result<Fit, FitError> {
     match &data.source {
         Source::Gaps { patterns, saturated, .. } => {
             let scales = saturated.covariance.to_unit_diagonal().1;
-            law = Gaussian { mean: saturated.mean.clone(), covariance: best.implied.rescaled(&scales) };
+            law = Gaussian {
+                mean: saturated.mean.clone(),
+                covariance: best.implied.rescaled(&scales),
+            };
             best = complete_and_refit(tree, best, &mut target, |implied, target| {
                 law.covariance = implied.rescaled(&law.covariance.to_unit_diagonal().1);
                 let step = patterns.step(&law).map_err(|_| FitError::NotConverged)?;
@@ -107,7 +110,8 @@ pub fn fit(data: &Data, tree: &Tree) -> Result<Fit, FitError> {
         }
         _ => (),
     }
-    let standard = full_information.unwrap_or(-0.5 * n * (m as f64 * std::f64::consts::TAU.ln() + best.value));
+    let standard =
+        full_information.unwrap_or(-0.5 * n * (m as f64 * std::f64::consts::TAU.ln() + best.value));
     let units: f64 = (0..m).map(|i| data.count(i, i) as f64 * data.scales[i].ln()).sum();
     orient(tree, &mut best.edges);
     Ok(Fit {

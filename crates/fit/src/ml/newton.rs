@@ -46,7 +46,9 @@ pub(super) fn polish(tree: &Tree, target: &Matrix, edges: Vec<f64>) -> Option<Op
             let trial = trial.and_then(|edges| Optimum::at(tree, target, edges));
             match trial.filter(|trial| trial.value < now.value) {
                 Some(better) => break better,
-                None if damping > 1e6 || steepest < 1e-6 => return (steepest < ACCEPTED).then_some(now),
+                None if damping > 1e6 || steepest < 1e-6 => {
+                    return (steepest < ACCEPTED).then_some(now);
+                }
                 None => damping = (damping * 10.0).max(1e-5),
             }
         };
@@ -71,14 +73,17 @@ impl Slope {
         let residual = k.sandwich(&now.implied.plus(-1.0, target));
         let [sides, w_sides, k_sides] =
             [&Matrix::identity(k.rows()), &residual, k].map(|a| times_sides(tree, &now.edges, a));
-        let form = |a: &Matrix, left: usize, right: usize| vector::dot(sides.col(left), a.col(right));
+        let form =
+            |a: &Matrix, left: usize, right: usize| vector::dot(sides.col(left), a.col(right));
         let unit = |e: usize| {
             let (u, v) = (e, count + e);
-            let information = form(&k_sides, u, u) * form(&k_sides, v, v) + form(&k_sides, u, v).powi(2);
+            let information =
+                form(&k_sides, u, u) * form(&k_sides, v, v) + form(&k_sides, u, v).powi(2);
             1.0 / (2.0 * information + 1e-6).sqrt()
         };
         let unit: Vec<f64> = (0..count).map(unit).collect();
-        let gradient: Vec<f64> = (0..count).map(|e| 2.0 * form(&w_sides, e, count + e) * unit[e]).collect();
+        let gradient: Vec<f64> =
+            (0..count).map(|e| 2.0 * form(&w_sides, e, count + e) * unit[e]).collect();
         let open = (0..count).filter(|&e| !pushes_out(now.edges[e], -gradient[e])).collect();
         Self { residual, gradient, unit, open }
     }
@@ -87,12 +92,18 @@ impl Slope {
     /// path between them.
     fn hessian(&self, tree: &Tree, now: &Optimum) -> Matrix {
         let count = now.edges.len();
-        let (k, w) = (forms(tree, &now.edges, &now.precision), forms(tree, &now.edges, &self.residual));
+        let (k, w) =
+            (forms(tree, &now.edges, &now.precision), forms(tree, &now.edges, &self.residual));
         let paths = tree.node_correlations(&now.edges);
-        let term = |first: (usize, usize), second: (usize, usize)| k[first] * (k[second] - 2.0 * w[second]);
+        let term = |first: (usize, usize), second: (usize, usize)| {
+            k[first] * (k[second] - 2.0 * w[second])
+        };
         Matrix::symmetric(count, |e, f| {
             let (u, v, a, b) = (e, count + e, f, count + f);
-            let first = term((v, a), (u, b)) + term((v, b), (u, a)) + term((u, a), (v, b)) + term((u, b), (v, a));
+            let first = term((v, a), (u, b))
+                + term((v, b), (u, a))
+                + term((u, a), (v, b))
+                + term((u, b), (v, a));
             let second = match e == f {
                 true => 0.0,
                 false if tree.is_below(e, f) => paths[(tree.parent(e), f)] * w[(u, b)],
@@ -105,17 +116,23 @@ impl Slope {
     /// The damped Newton step. An edge that it would take past a bound stops there, and the others
     /// are solved for again.
     fn step(&self, hessian: &Matrix, from: &[f64], damping: f64) -> Option<Vec<f64>> {
-        let (mut open, mut gradient, mut edges) = (self.open.clone(), self.gradient.clone(), from.to_vec());
+        let (mut open, mut gradient, mut edges) =
+            (self.open.clone(), self.gradient.clone(), from.to_vec());
         for _ in 0..4 {
             let factor = Cholesky::with_ridge(hessian.block(&open), damping).ok()?;
-            let moves = factor.solve_vector(&open.iter().map(|&e| gradient[e]).collect::<Vec<f64>>());
+            let moves =
+                factor.solve_vector(&open.iter().map(|&e| gradient[e]).collect::<Vec<f64>>());
             open.iter().zip(moves).for_each(|(&e, by)| edges[e] = from[e] - by * self.unit[e]);
             let before = open.len();
             open.retain(|&e| {
                 let inside = edges[e].abs() <= 1.0;
                 if !inside {
                     edges[e] = edges[e].signum();
-                    vector::add_scaled(&mut gradient, (edges[e] - from[e]) / self.unit[e], hessian.col(e));
+                    vector::add_scaled(
+                        &mut gradient,
+                        (edges[e] - from[e]) / self.unit[e],
+                        hessian.col(e),
+                    );
                 }
                 inside
             });

@@ -30,7 +30,9 @@ pub(super) fn best_fit(tree: &Tree, target: &Matrix) -> Result<Optimum, FitError
         }
     };
 
-    let doubtful = |best: &Option<Optimum>| best.as_ref().is_none_or(|best| !doubtful_edges(&best.edges).is_empty());
+    let doubtful = |best: &Option<Optimum>| {
+        best.as_ref().is_none_or(|best| !doubtful_edges(&best.edges).is_empty())
+    };
     let restarts = (2_000_000 / (m * m)).clamp(2, 24);
     for restart in 0..if doubtful(&best) { restarts } else { restarts.min(3) } {
         scatter(&mut network, &all, &mut stream);
@@ -40,7 +42,11 @@ pub(super) fn best_fit(tree: &Tree, target: &Matrix) -> Result<Optimum, FitError
         let value = network.relax(&all, 30, 1e-6);
         let margin = if m <= SMALL { 1e-3 } else { -GAIN };
         let is_new = |best: &Optimum| {
-            let moved = best.edges.iter().zip(network.edges()).any(|(a, b)| (a.abs() - b.abs()).abs() > 0.05);
+            let moved = best
+                .edges
+                .iter()
+                .zip(network.edges())
+                .any(|(a, b)| (a.abs() - b.abs()).abs() > 0.05);
             value < best.value - GAIN || (moved && value < best.value + margin)
         };
         if best.as_ref().is_none_or(is_new) {
@@ -76,7 +82,8 @@ fn scatter(network: &mut Network, edges: &[usize], stream: &mut Stream) {
 fn restart_locally(network: &mut Network, start: f64, stream: &mut Stream) -> bool {
     let mut centres = doubtful_edges(network.edges());
     stream.shuffle(&mut centres);
-    let (mut value, mut budget) = (start, (3_000_000 / network.leaves()).min(150 * network.leaves()));
+    let (mut value, mut budget) =
+        (start, (3_000_000 / network.leaves()).min(150 * network.leaves()));
     for (radius, &centre) in (1..=3).flat_map(|radius| centres.iter().map(move |c| (radius, c))) {
         let near = network.around(centre, radius);
         let Some(left) = budget.checked_sub(near.len()) else { break };

@@ -31,7 +31,13 @@ pub fn search(data: &Data, progress: Progress) -> Result<Fit, FitError> {
     if matches!(data.source, Source::Gaps { .. }) { improve(data, &fitted) } else { Ok(fitted) }
 }
 
-fn climb<'a>(r: &'a Matrix, n: usize, start: usize, thorough: bool, counter: &Counter) -> (f64, Network<'a>) {
+fn climb<'a>(
+    r: &'a Matrix,
+    n: usize,
+    start: usize,
+    thorough: bool,
+    counter: &Counter,
+) -> (f64, Network<'a>) {
     let mut stream = Seed(0).child("search", 0).stream(start);
     let mut climber = start::grow(r, n, (start > 0).then_some(&mut stream));
     (climber.climb(thorough.then_some(&mut stream), counter), climber.network)

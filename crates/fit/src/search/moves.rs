@@ -94,16 +94,22 @@ impl<'a> Climber<'a> {
     fn regraft(&mut self, end: usize, radius: usize) -> bool {
         let Some(ways) = self.network.others(end) else { return false };
         let now = self.network.value(end / 2);
-        let grafts = [self.best_graft(end, ways, radius), self.best_graft(end, [ways[1], ways[0]], radius)];
+        let grafts =
+            [self.best_graft(end, ways, radius), self.best_graft(end, [ways[1], ways[0]], radius)];
         let best = grafts.into_iter().flatten().min_by(|a, b| a.value.total_cmp(&b.value));
-        let Some(graft) = best.filter(|graft| graft.value < now - self.gain()) else { return false };
+        let Some(graft) = best.filter(|graft| graft.value < now - self.gain()) else {
+            return false;
+        };
         let (way, back) = (graft.way, ways[0] + ways[1] - graft.way);
         let net = &mut self.network;
         net.set(way / 2, net.edges()[way / 2] * net.edges()[back / 2]);
         // The first swap closes the gap and leaves `back` as a loop; the second opens it at the target.
         net.swap(way, back ^ 1);
         net.swap(graft.end, back ^ 1);
-        [end, back, graft.end].into_iter().zip(graft.edges).for_each(|(end, rho)| net.set(end / 2, rho));
+        [end, back, graft.end]
+            .into_iter()
+            .zip(graft.edges)
+            .for_each(|(end, rho)| net.set(end / 2, rho));
         self.relax_around(way / 2, 1, 2);
         self.relax_around(end / 2, 2, 2);
         true
@@ -123,7 +129,10 @@ impl<'a> Climber<'a> {
             net.refresh(target ^ 1);
             net.refresh(aside ^ 1);
             let (behind, ahead) = self.trail.split_at_mut(depth);
-            ahead[0].set_join((&behind[depth - 1], arriving), (net.message(aside ^ 1), net.edges()[aside / 2]));
+            ahead[0].set_join(
+                (&behind[depth - 1], arriving),
+                (net.message(aside ^ 1), net.edges()[aside / 2]),
+            );
             let (subtree, near, far) = (net.message(end ^ 1), &ahead[0], net.message(target ^ 1));
             let whole = net.edges()[target / 2];
             let half = whole.abs().sqrt();
@@ -147,9 +156,16 @@ impl<'a> Climber<'a> {
     }
 
     /// Tries an exchange with the five edges refitted, and undoes it unless `keep` says otherwise.
-    fn try_exchange(&mut self, edge: usize, which: usize, keep: impl FnOnce(&mut Self, f64) -> bool) -> bool {
+    fn try_exchange(
+        &mut self,
+        edge: usize,
+        which: usize,
+        keep: impl FnOnce(&mut Self, f64) -> bool,
+    ) -> bool {
         let net = &mut self.network;
-        let (Some([a, _]), Some(far)) = (net.others(2 * edge), net.others(2 * edge + 1)) else { return false };
+        let (Some([a, _]), Some(far)) = (net.others(2 * edge), net.others(2 * edge + 1)) else {
+            return false;
+        };
         let near = net.around(edge, 1);
         let saved: Vec<f64> = near.iter().map(|&e| net.edges()[e]).collect();
         // A branch that crosses the edge takes the edge's sign with it.
@@ -182,13 +198,16 @@ impl<'a> Climber<'a> {
                         return false;
                     }
                     let near = climber.network.around(edge, 3);
-                    let saved: Vec<f64> = near.iter().map(|&e| climber.network.edges()[e]).collect();
+                    let saved: Vec<f64> =
+                        near.iter().map(|&e| climber.network.edges()[e]).collect();
                     for (&e, _) in near.iter().zip(&saved).filter(|(_, rho)| rho.abs() < 0.2) {
                         climber.network.set(e, stream.uniform(-0.9, 0.9));
                     }
                     let gained = climber.relax_around(edge, 3, 12) < now - climber.gain();
                     if !gained {
-                        near.into_iter().zip(saved).for_each(|(e, old)| climber.network.set(e, old));
+                        near.into_iter()
+                            .zip(saved)
+                            .for_each(|(e, old)| climber.network.set(e, old));
                     }
                     gained
                 });
@@ -200,7 +219,8 @@ impl<'a> Climber<'a> {
     /// The trees after the `count` best exchanges.
     pub fn best_exchanges(&mut self, names: &[String], count: usize) -> Vec<Tree> {
         let mut best = Largest::new(count);
-        let moves: Vec<(usize, usize)> = self.network.all().into_iter().flat_map(|e| [(e, 0), (e, 1)]).collect();
+        let moves: Vec<(usize, usize)> =
+            self.network.all().into_iter().flat_map(|e| [(e, 0), (e, 1)]).collect();
         for (edge, which) in moves {
             self.try_exchange(edge, which, |_, value| {
                 best.offer(-value, (edge, which));

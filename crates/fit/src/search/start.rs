@@ -25,11 +25,15 @@ fn spanning_order(r: &Matrix, mut stream: Option<&mut Stream>) -> Vec<(usize, us
     let strength = |j: usize| r.col(j).iter().map(|rho| rho * rho).sum::<f64>();
     let hub = (0..m).max_by(|&a, &b| strength(a).total_cmp(&strength(b))).unwrap_or(0);
     let first = stream.as_mut().map_or(hub, |stream| stream.below(m));
-    let favour: Vec<f64> = (0..m).map(|_| stream.as_mut().map_or(1.0, |s| s.uniform(0.4, 1.0))).collect();
-    let mut waiting: Vec<(usize, usize)> = (0..m).filter(|&i| i != first).map(|i| (i, first)).collect();
+    let favour: Vec<f64> =
+        (0..m).map(|_| stream.as_mut().map_or(1.0, |s| s.uniform(0.4, 1.0))).collect();
+    let mut waiting: Vec<(usize, usize)> =
+        (0..m).filter(|&i| i != first).map(|i| (i, first)).collect();
     let mut order = vec![(first, first)];
     let pull = |(leaf, nearest): (usize, usize)| favour[leaf] * r[(leaf, nearest)].abs();
-    while let Some(at) = (0..waiting.len()).max_by(|&a, &b| pull(waiting[a]).total_cmp(&pull(waiting[b]))) {
+    while let Some(at) =
+        (0..waiting.len()).max_by(|&a, &b| pull(waiting[a]).total_cmp(&pull(waiting[b])))
+    {
         let (new, nearest) = waiting.swap_remove(at);
         order.push((new, nearest));
         for (leaf, nearest) in &mut waiting {

@@ -29,19 +29,24 @@ pub fn support(
     if tree.names() != data.names() {
         return Err(FitError::OtherVariables);
     }
-    let (seed, counter) = (seed.child("support", 0), Counter::new(progress, "edge support", replicates));
+    let (seed, counter) =
+        (seed.child("support", 0), Counter::new(progress, "edge support", replicates));
     let resampler = Resampler::new(data)?;
     let wanted: Vec<Split> = tree.inner_edges().map(|edge| tree.split(edge)).collect();
     let replicate = |index: usize| {
         counter.advance(1);
         let r = resampler.draw(&mut seed.stream(index))?;
-        let found = super::climb(&r, data.n(), 0, false, &Counter::new(SILENT, "", 0)).1.to_tree(data.names());
+        let found = super::climb(&r, data.n(), 0, false, &Counter::new(SILENT, "", 0))
+            .1
+            .to_tree(data.names());
         let separates = |&edge: &usize| found.correlation(edge).is_some_and(|rho| rho.abs() < 1.0);
-        let splits: HashSet<Split> = found.inner_edges().filter(separates).map(|e| found.split(e)).collect();
+        let splits: HashSet<Split> =
+            found.inner_edges().filter(separates).map(|e| found.split(e)).collect();
         Some(wanted.iter().map(|split| splits.contains(split)).collect())
     };
     let found: Vec<Vec<bool>> = (0..replicates).into_par_iter().filter_map(replicate).collect();
-    let share = |k: usize| found.iter().filter(|has| has[k]).count() as f64 / found.len().max(1) as f64;
+    let share =
+        |k: usize| found.iter().filter(|has| has[k]).count() as f64 / found.len().max(1) as f64;
     Ok(Support { replicates: found.len(), shares: (0..wanted.len()).map(share).collect() })
 }
 
@@ -64,7 +69,8 @@ impl<'a> Resampler<'a> {
         match self {
             Self::Matrix(wishart) => Some(wishart.draw_covariance(stream).to_unit_diagonal().0),
             Self::Rows(data, units) => {
-                let chosen = (0..units.len()).flat_map(|_| units[stream.below(units.len())].iter().copied());
+                let chosen =
+                    (0..units.len()).flat_map(|_| units[stream.below(units.len())].iter().copied());
                 data.correlation_of(&data.rows()?.take(chosen))
             }
         }

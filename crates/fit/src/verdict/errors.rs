@@ -23,9 +23,15 @@ pub fn standard_errors(data: &Data, fit: &Fit) -> Result<StandardErrors, FitErro
     let (m, n) = (data.m(), data.n() as f64);
     let cube = (m * m * m).max(1);
     let is_matrix = matches!(data.source, Source::Matrix(_));
-    let scores = Scores::new(data, fit, if is_matrix { 1 } else { (400_000_000 / cube).clamp(64, 4096) }, 0)?;
+    let scores = Scores::new(
+        data,
+        fit,
+        if is_matrix { 1 } else { (400_000_000 / cube).clamp(64, 4096) },
+        0,
+    )?;
     let tangent = Tangent::new(fit);
-    let information = tangent.information(&scores.precisions((100_000_000 / cube).clamp(1, 2000))?)?;
+    let information =
+        tangent.information(&scores.precisions((100_000_000 / cube).clamp(1, 2000))?)?;
     let model: Vec<f64> = information.variances().iter().map(|variance| variance / n).collect();
     let by_edge = |variances: &[f64]| {
         let mut errors = vec![None; fit.tree().edges()];
@@ -39,9 +45,14 @@ pub fn standard_errors(data: &Data, fit: &Fit) -> Result<StandardErrors, FitErro
         let shift = |unit| Ok(information.solve(&tangent.scores(&scores.of_unit(unit)?.matrix)));
         let shifts = (0..units).into_par_iter().map(shift).collect::<Result<Vec<_>, FitError>>()?;
         let factor = units as f64 / (units as f64 - 1.0) / (n * n);
-        let variance = |k: usize| factor * shifts.iter().map(|shift| shift[k] * shift[k]).sum::<f64>();
+        let variance =
+            |k: usize| factor * shifts.iter().map(|shift| shift[k] * shift[k]).sum::<f64>();
         sandwich = (0..tangent.free.len()).map(variance).collect();
     }
-    let plain = *data.dependence() == Dependence::Independent && !matches!(data.source, Source::Ordinal { .. });
-    Ok(StandardErrors { usual: by_edge(if plain { &model } else { &sandwich }), robust: by_edge(&sandwich) })
+    let plain = *data.dependence() == Dependence::Independent
+        && !matches!(data.source, Source::Ordinal { .. });
+    Ok(StandardErrors {
+        usual: by_edge(if plain { &model } else { &sandwich }),
+        robust: by_edge(&sandwich),
+    })
 }

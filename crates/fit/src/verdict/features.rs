@@ -43,10 +43,13 @@ impl Features {
         let (m, n) = (data.m(), data.n() as f64);
         let affordable = (2 * MOST_VALUES / (m * m)).max(64);
         let (most, count) = match data.source {
-            Source::Matrix(_) => (affordable.min(128), (4000 / (m * m)).clamp(1, 8).max(2 * usize::from(m <= 200))),
+            Source::Matrix(_) => {
+                (affordable.min(128), (4000 / (m * m)).clamp(1, 8).max(2 * usize::from(m <= 200)))
+            }
             _ => (affordable.min(MOST_UNITS), 1),
         };
-        let scores = (0..count).into_par_iter().map(|replicate| Scores::new(data, fit, most, replicate));
+        let scores =
+            (0..count).into_par_iter().map(|replicate| Scores::new(data, fit, most, replicate));
         let scores = scores.collect::<Result<Vec<Scores>, _>>()?;
         let reader = Reader::new(data, fit, &scores[0])?;
         let counter = Counter::new(progress, "scores", count * scores[0].units.len());
@@ -66,7 +69,8 @@ impl Features {
         Ok(Self {
             m,
             observed: sums.iter().zip(&scales).map(|(sum, scale)| (sum * scale) as f32).collect(),
-            observed_sum: replicates[0].gram.values().iter().map(|&x| f64::from(x)).sum::<f64>() as f32,
+            observed_sum: replicates[0].gram.values().iter().map(|&x| f64::from(x)).sum::<f64>()
+                as f32,
             scales: scales.iter().map(|&scale| scale as f32).collect(),
             pairs: reader.pairs,
             edges: reader.edges.into_iter().map(|probe| probe.finding).collect(),
@@ -80,7 +84,11 @@ impl Features {
     }
 
     fn observed_from(&self, start: usize) -> impl Iterator<Item = Option<f32>> {
-        self.observed.iter().zip(&self.scales).skip(start).map(|(&z, &scale)| (scale > 0.0).then_some(z))
+        self.observed
+            .iter()
+            .zip(&self.scales)
+            .skip(start)
+            .map(|(&z, &scale)| (scale > 0.0).then_some(z))
     }
 
     pub fn observed_pairs(&self) -> impl Iterator<Item = Option<f32>> {
@@ -139,14 +147,18 @@ impl<'a> Reader<'a> {
         let mut local = Dense::zeros(self.pairs.len() + self.edges.len(), units);
         let mut whole = Dense::zeros(m * (m + 1) / 2, units);
         let (local_size, whole_size) = (local.rows().max(1), whole.rows());
-        let columns = local.values_mut().par_chunks_mut(local_size).zip(whole.values_mut().par_chunks_mut(whole_size));
+        let columns = local
+            .values_mut()
+            .par_chunks_mut(local_size)
+            .zip(whole.values_mut().par_chunks_mut(whole_size));
         let read = |(unit, (local, whole))| {
             let score = scores.of_unit(unit)?;
             let leverage = self.read(score.matrix, local, whole);
             counter.advance(1);
             Ok((leverage, score.concentration))
         };
-        let leverages = columns.enumerate().map(read).collect::<Result<Vec<(f64, f64)>, FitError>>()?;
+        let leverages =
+            columns.enumerate().map(read).collect::<Result<Vec<(f64, f64)>, FitError>>()?;
         let total: f64 = leverages.iter().map(|leverage| leverage.0).sum();
         let weight = |&(leverage, concentration): &(f64, f64)| {
             (1.0 - leverage / total * concentration).max(0.01).sqrt().recip() as f32
@@ -164,7 +176,8 @@ impl<'a> Reader<'a> {
         let scores = self.tangent.scores(&g);
         let shift = self.information.solve(&scores);
         let m = g.rows();
-        let moved = Matrix::from_fn(m, shift.len(), |i, k| self.ku[(i, k)] * shift[k]).times_t(&self.kv);
+        let moved =
+            Matrix::from_fn(m, shift.len(), |i, k| self.ku[(i, k)] * shift[k]).times_t(&self.kv);
         g.add_scaled(-1.0, &moved);
         g.add_scaled(-1.0, &moved.transpose());
 
@@ -191,13 +204,16 @@ impl<'a> Reader<'a> {
 fn probes(fit: &Fit, tangent: &Tangent, k: &Matrix) -> Vec<Probe> {
     let (tree, count) = (fit.tree(), fit.tree().edges());
     let k_sides = tangent.times_sides(k);
-    let lengths: Vec<f64> = (0..2 * count).map(|a| vector::dot(tangent.sides.col(a), k_sides.col(a))).collect();
+    let lengths: Vec<f64> =
+        (0..2 * count).map(|a| vector::dot(tangent.sides.col(a), k_sides.col(a))).collect();
     let mut all = Vec::new();
     let mut add = |edge, between, [a, b]: [usize; 2]| {
         let scale = 1.0 / (lengths[a] * lengths[b]).max(1e-200).sqrt();
         all.push(Probe { finding: EdgeFinding { edge, between }, sides: [a, b], scale });
     };
-    (0..count).filter(|&edge| fit.at_bound(edge)).for_each(|edge| add(edge, None, [edge, count + edge]));
+    (0..count)
+        .filter(|&edge| fit.at_bound(edge))
+        .for_each(|edge| add(edge, None, [edge, count + edge]));
     for edge in tree.inner_edges() {
         for (far, via) in tree.neighbours(tree.parent(edge)).filter(|&(_, via)| via != edge) {
             let side = if far == via { via } else { count + via };

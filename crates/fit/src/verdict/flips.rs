@@ -27,13 +27,19 @@ pub(super) struct Statistics {
 impl Statistics {
     fn zeros(m: usize, count: usize) -> Self {
         let zeros = vec![0.0; count];
-        Self { sum: zeros.clone(), pair: zeros.clone(), edge: zeros.clone(), leaves: vec![zeros; m] }
+        Self {
+            sum: zeros.clone(),
+            pair: zeros.clone(),
+            edge: zeros.clone(),
+            leaves: vec![zeros; m],
+        }
     }
 
     pub fn observed(features: &Features) -> Self {
         let mut observed = Self::zeros(features.m, 1);
         observed.sum[0] = features.observed_sum;
-        (0..features.observed.len()).for_each(|k| observed.take_in(features, k, 1.0, &features.observed[k..=k]));
+        (0..features.observed.len())
+            .for_each(|k| observed.take_in(features, k, 1.0, &features.observed[k..=k]));
         observed
     }
 
@@ -112,9 +118,13 @@ impl Statistics {
             let roots: Vec<f32> = sums.iter().map(|sum| sum.cbrt()).collect();
             let flips = (roots.len() - 1) as f32;
             let mean = roots[1..].iter().sum::<f32>() / flips;
-            let spread = (roots[1..].iter().map(|root| (root - mean).powi(2)).sum::<f32>() / flips).sqrt();
+            let spread =
+                (roots[1..].iter().map(|root| (root - mean).powi(2)).sum::<f32>() / flips).sqrt();
             (spread > 0.0).then(|| {
-                largest.iter_mut().zip(&roots).for_each(|(top, root)| *top = top.max((root - mean) / spread));
+                largest
+                    .iter_mut()
+                    .zip(&roots)
+                    .for_each(|(top, root)| *top = top.max((root - mean) / spread));
                 ((roots[0] - mean) / spread).max(0.0)
             })
         };

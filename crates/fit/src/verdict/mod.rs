@@ -99,7 +99,8 @@ pub fn test(data: &Data, fit: &Fit, settings: &TestSettings) -> Result<Test, Fit
     }
 
     let pairs = features.pairs.iter().copied().zip(features.observed_pairs());
-    let mut edges = findings(features.edges.iter().copied().zip(features.observed_edges()), &statistics.edge);
+    let mut edges =
+        findings(features.edges.iter().copied().zip(features.observed_edges()), &statistics.edge);
     let mut seen = vec![false; fit.tree().edges()];
     edges.retain(|finding| !std::mem::replace(&mut seen[finding.place.edge], true));
     let (leaves, worst_leaf) = statistics.standardised_leaves();
@@ -134,7 +135,8 @@ fn combine(statistics: &Statistics) -> f64 {
         weighted.map(|(p, share)| p / share).fold(f64::INFINITY, f64::min)
     };
     let observed = smallest(0);
-    (0..statistics.len()).filter(|&k| smallest(k) <= observed).count() as f64 / statistics.len() as f64
+    (0..statistics.len()).filter(|&k| smallest(k) <= observed).count() as f64
+        / statistics.len() as f64
 }
 
 /// Sets each score against the largest of its kind in each flip.
@@ -143,7 +145,11 @@ fn findings<T>(scores: impl Iterator<Item = (T, Option<f32>)>, largest: &[f32]) 
     flips.sort_unstable_by(|a, b| b.total_cmp(a));
     let finding = |(place, z): (T, Option<f32>)| {
         let reached = z.map(|z| flips.partition_point(|&flip| flip >= z.abs()))?;
-        Some(Finding { place, z: z?.into(), p_value: gltm_stats::tail::monte_carlo(reached, flips.len()) })
+        Some(Finding {
+            place,
+            z: z?.into(),
+            p_value: gltm_stats::tail::monte_carlo(reached, flips.len()),
+        })
     };
     let mut all: Vec<Finding<T>> = scores.filter_map(finding).collect();
     // Scores that are equal but for rounding keep their order.

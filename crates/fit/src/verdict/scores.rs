@@ -38,15 +38,22 @@ struct StandIn {
 
 impl<'a> Scores<'a> {
     /// The scores in at most `most` units. For a matrix, each `replicate` invents other rows.
-    pub fn new(data: &'a Data, fit: &'a Fit, most: usize, replicate: usize) -> Result<Self, FitError> {
-        let precision = Cholesky::new(&fit.law.covariance).map_err(|_| FitError::NotConverged)?.inverse();
+    pub fn new(
+        data: &'a Data,
+        fit: &'a Fit,
+        most: usize,
+        replicate: usize,
+    ) -> Result<Self, FitError> {
+        let precision =
+            Cholesky::new(&fit.law.covariance).map_err(|_| FitError::NotConverged)?.inverse();
         let misfit = precision.sandwich(&fit.target.plus(-1.0, fit.implied()));
         let span = data.n() as f64 / data.dependence().count(data.n()) as f64;
         let (units, stand_in) = match &data.source {
             Source::Matrix(sample) => {
                 let n = sample.n().min(8 * sample.m().max(64));
                 let units = Dependence::Independent.units(n, most);
-                let stand_in = StandIn::new(sample, n, units.len(), Seed(0).child("rows", replicate))?;
+                let stand_in =
+                    StandIn::new(sample, n, units.len(), Seed(0).child("rows", replicate))?;
                 (units, Some(stand_in))
             }
             _ => (data.dependence().units(data.n(), most), None),
@@ -64,9 +71,13 @@ impl<'a> Scores<'a> {
             let rows: f64 = group.iter().map(|pattern| pattern.count as f64).sum();
             let mut unknown = Matrix::zeros(self.data.m(), self.data.m());
             for pattern in group {
-                self.conditional(pattern)?.add_covariance(pattern.count as f64 / rows, &mut unknown);
+                self.conditional(pattern)?
+                    .add_covariance(pattern.count as f64 / rows, &mut unknown);
             }
-            Ok((rows / self.data.n() as f64, self.precision.plus(-1.0, &self.precision.sandwich(&unknown))))
+            Ok((
+                rows / self.data.n() as f64,
+                self.precision.plus(-1.0, &self.precision.sandwich(&unknown)),
+            ))
         };
         patterns.all().chunks(patterns.all().len().div_ceil(most)).map(pool).collect()
     }
@@ -82,7 +93,8 @@ impl<'a> Scores<'a> {
         let mut score = match &self.data.source {
             Source::Complete(rows) => self.gaussian(&gather(rows.observations())),
             Source::Gaps { rows, patterns, .. } => {
-                let (mut x, mut unknown) = (gather(rows.observations()), Matrix::zeros(k.rows(), k.rows()));
+                let (mut x, mut unknown) =
+                    (gather(rows.observations()), Matrix::zeros(k.rows(), k.rows()));
                 for (column, &row) in members.iter().enumerate() {
                     vector::add_scaled(x.col_mut(column), -1.0, &self.fit.law.mean);
                     let conditional = self.conditional(patterns.of_row(row))?;
@@ -102,7 +114,8 @@ impl<'a> Scores<'a> {
                 // Each invented row stands for this many: its noise grows as the root of that.
                 let times = sample.n() as f64 / rows.cols() as f64;
                 let Score { matrix, concentration } = self.gaussian(&gather(rows));
-                let mut matrix = matrix.scaled(times.sqrt()).plus(size * (times - times.sqrt()), &self.misfit);
+                let mut matrix =
+                    matrix.scaled(times.sqrt()).plus(size * (times - times.sqrt()), &self.misfit);
                 if let Some(error) = rounding.get(unit) {
                     matrix.add_scaled(1.0, &k.sandwich(error));
                 }
@@ -117,7 +130,8 @@ impl<'a> Scores<'a> {
         let y = self.precision.times(x);
         // A row's leverage grows as the square of its squared Mahalanobis distance.
         let leverages = x.columns().zip(y.columns()).map(|(x, y)| vector::dot(x, y).powi(2));
-        let (sum, squares) = leverages.fold((0.0, 0.0), |(sum, squares), h| (sum + h, squares + h * h));
+        let (sum, squares) =
+            leverages.fold((0.0, 0.0), |(sum, squares), h| (sum + h, squares + h * h));
         let mut matrix = y.outer_square();
         matrix.add_scaled(-(x.cols() as f64), &self.precision);
         Score { matrix, concentration: if sum > 0.0 { squares / (sum * sum) } else { 1.0 } }
@@ -136,14 +150,17 @@ impl StandIn {
                 column.iter_mut().for_each(|x| *x -= mean);
             }
         }
-        let orthonormal = Cholesky::new(&noise.inner_square()).map_err(|_| FitError::NotConverged)?;
-        let root = Eigen::new(sample.correlation()).weighted_vectors(rank, |v| (v.max(0.0) * n as f64).sqrt());
+        let orthonormal =
+            Cholesky::new(&noise.inner_square()).map_err(|_| FitError::NotConverged)?;
+        let root = Eigen::new(sample.correlation())
+            .weighted_vectors(rank, |v| (v.max(0.0) * n as f64).sqrt());
         let rows = root.times(&orthonormal.whiten(noise.transpose()));
 
         let mut rounding = Vec::new();
         if let Some(steps) = sample.rounding() {
             let scale = sample.n() as f64 / (units as f64).sqrt();
-            let mut error = || Matrix::symmetric(m, |i, j| scale * steps[(i, j)] * stream.uniform(-0.5, 0.5));
+            let mut error =
+                || Matrix::symmetric(m, |i, j| scale * steps[(i, j)] * stream.uniform(-0.5, 0.5));
             rounding = (0..units).map(|_| error()).collect();
             let mut mean = Matrix::zeros(m, m);
             rounding.iter().for_each(|error| mean.add_scaled(1.0 / units as f64, error));

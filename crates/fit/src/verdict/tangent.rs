@@ -35,7 +35,8 @@ impl<'a> Tangent<'a> {
         let sides = Matrix::from_fn(m, 2 * count, |i, side| scales[i] * sides[(i, side)]);
         let free: Vec<usize> = (0..count).filter(|&edge| !fit.at_bound(edge)).collect();
         let stack = |offset: usize, rest: &Matrix| {
-            let mut values = sides.select_columns(free.iter().map(|edge| offset + edge)).into_values();
+            let mut values =
+                sides.select_columns(free.iter().map(|edge| offset + edge)).into_values();
             values.extend_from_slice(rest.values());
             Matrix::from_vec(m, free.len() + m, values)
         };
@@ -52,7 +53,8 @@ impl<'a> Tangent<'a> {
     /// uᵀ G v for each direction.
     pub fn scores(&self, g: &Matrix) -> Vec<f64> {
         let (g_sides, count) = (self.times_sides(g), self.fit.tree().edges());
-        let edges = self.free.iter().map(|&e| vector::dot(g_sides.col(e), self.sides.col(count + e)));
+        let edges =
+            self.free.iter().map(|&e| vector::dot(g_sides.col(e), self.sides.col(count + e)));
         let scales = (0..g.cols()).map(|i| vector::dot(g.col(i), self.fit.law.covariance.col(i)));
         edges.chain(scales).collect()
     }
@@ -62,28 +64,40 @@ impl<'a> Tangent<'a> {
         let size = self.u.cols();
         let mut total = Matrix::zeros(size, size);
         for (weight, k) in precisions {
-            let (uu, vv, uv) = (self.u.sandwich(k), self.v.sandwich(k), self.u.t_times(&k.times(&self.v)));
+            let (uu, vv, uv) =
+                (self.u.sandwich(k), self.v.sandwich(k), self.u.t_times(&k.times(&self.v)));
             for (b, a) in (0..size).flat_map(|b| (b..size).map(move |a| (b, a))) {
                 total[(a, b)] += weight * (uu[(a, b)] * vv[(a, b)] + uv[(a, b)] * uv[(b, a)]);
             }
         }
         let units: Vec<f64> = total.diagonal().iter().map(|x| 1.0 / x.max(1e-200).sqrt()).collect();
         let scaled = total.rescaled(&units);
-        let mut factors = [RIDGE, 1e-8, 1e-6].into_iter().map(|ridge| Cholesky::with_ridge(scaled.clone(), ridge));
-        Ok(Information { factor: factors.find_map(Result::ok).ok_or(FitError::NotConverged)?, units })
+        let mut factors = [RIDGE, 1e-8, 1e-6]
+            .into_iter()
+            .map(|ridge| Cholesky::with_ridge(scaled.clone(), ridge));
+        Ok(Information {
+            factor: factors.find_map(Result::ok).ok_or(FitError::NotConverged)?,
+            units,
+        })
     }
 }
 
 impl Information {
     /// I⁻¹ s.
     pub fn solve(&self, scores: &[f64]) -> Vec<f64> {
-        let scale = |values: &[f64]| values.iter().zip(&self.units).map(|(x, unit)| x * unit).collect::<Vec<f64>>();
+        let scale = |values: &[f64]| {
+            values.iter().zip(&self.units).map(|(x, unit)| x * unit).collect::<Vec<f64>>()
+        };
         scale(&self.factor.solve_vector(&scale(scores)))
     }
 
     /// The diagonal of I⁻¹.
     pub fn variances(&self) -> Vec<f64> {
         let inverse = self.factor.lower_inverse();
-        inverse.columns().zip(&self.units).map(|(column, unit)| vector::dot(column, column) * unit * unit).collect()
+        inverse
+            .columns()
+            .zip(&self.units)
+            .map(|(column, unit)| vector::dot(column, column) * unit * unit)
+            .collect()
     }
 }

@@ -10,20 +10,29 @@ use itertools::Itertools;
 /// are names or positions from 1.
 pub(crate) fn resolve(available: &[String], wanted: &[String]) -> Result<Vec<usize>, String> {
     let place = |name: &str| {
-        let by_position = || name.parse::<usize>().ok()?.checked_sub(1).filter(|&at| at < available.len());
+        let by_position =
+            || name.parse::<usize>().ok()?.checked_sub(1).filter(|&at| at < available.len());
         names::find(&[name], available)[0].or_else(by_position)
     };
     let range = |text: &str| {
         let cuts = [":", "..", "-"].into_iter().flat_map(|mark| text.match_indices(mark));
-        let ends = cuts.filter_map(|(at, mark)| place(text[..at].trim()).zip(place(text[at + mark.len()..].trim())));
+        let ends = cuts.filter_map(|(at, mark)| {
+            place(text[..at].trim()).zip(place(text[at + mark.len()..].trim()))
+        });
         ends.map(|(first, last)| (first.min(last)..=first.max(last)).collect_vec()).next()
     };
     let (mut places, mut rest) = (Vec::new(), wanted);
     while let Some(name) = rest.first() {
         // A name with commas in it arrives in pieces.
-        let whole = (2..=rest.len().min(4)).find_map(|k| Some((k, names::find(&[rest[..k].join(",")], available)[0]?)));
-        let one = || place(name.trim()).map(|at| vec![at]).or_else(|| range(name)).map(|found| (1, found));
-        let (used, found) = whole.map(|(k, at)| (k, vec![at])).or_else(one).ok_or_else(|| explain(&[name.trim()], available))?;
+        let whole = (2..=rest.len().min(4))
+            .find_map(|k| Some((k, names::find(&[rest[..k].join(",")], available)[0]?)));
+        let one = || {
+            place(name.trim()).map(|at| vec![at]).or_else(|| range(name)).map(|found| (1, found))
+        };
+        let (used, found) = whole
+            .map(|(k, at)| (k, vec![at]))
+            .or_else(one)
+            .ok_or_else(|| explain(&[name.trim()], available))?;
         places.extend(found);
         rest = &rest[used..];
     }
@@ -58,8 +67,13 @@ impl Table {
     /// The last run of two or more measurements whose names differ only in their digits, such as
     /// h0, h1, …; `skip` are columns that have another use.
     pub fn trailing_run(&self, skip: &[usize]) -> Vec<usize> {
-        let stem = |column: usize| self.names()[column].replace(|c: char| c.is_ascii_digit() || c == '.', "");
-        let numeric = (0..self.roles.len()).rev().filter(|c| !skip.contains(c)).skip_while(|&c| self.roles[c] == Role::Text);
+        let stem = |column: usize| {
+            self.names()[column].replace(|c: char| c.is_ascii_digit() || c == '.', "")
+        };
+        let numeric = (0..self.roles.len())
+            .rev()
+            .filter(|c| !skip.contains(c))
+            .skip_while(|&c| self.roles[c] == Role::Text);
         let mut numeric = numeric.peekable();
         let last = numeric.peek().map(|&column| stem(column));
         let mut run = numeric.take_while(|&column| Some(stem(column)) == last).collect_vec();
@@ -71,9 +85,11 @@ impl Table {
 /// Where coded columns (sex, grade) sit among continuous ones, or a few continuous ones among
 /// items: the columns that stand apart, and those that seem to be meant.
 pub fn coded_among_continuous(rows: &Rows) -> Option<(Vec<usize>, Vec<usize>)> {
-    let column = |i: usize| rows.observations().columns().map(move |row| row[i]).filter(|x| !x.is_nan());
+    let column =
+        |i: usize| rows.observations().columns().map(move |row| row[i]).filter(|x| !x.is_nan());
     let levels = |i: usize| column(i).map(|x| x as i64).unique().count();
-    let (coded, other): (Vec<usize>, Vec<usize>) = (0..rows.m()).partition(|&i| ordinal::is_item(rows, i));
+    let (coded, other): (Vec<usize>, Vec<usize>) =
+        (0..rows.m()).partition(|&i| ordinal::is_item(rows, i));
     // In a handful of rows any count has few levels, and a constant has a message of its own.
     if other.is_empty() || rows.n() < 20 || coded.iter().all(|&i| levels(i) < 2) {
         return None;
@@ -82,7 +98,8 @@ pub fn coded_among_continuous(rows: &Rows) -> Option<(Vec<usize>, Vec<usize>)> {
         let usual = coded.iter().map(|&i| levels(i)).sorted().nth(coded.len() / 2);
         coded.into_iter().filter(|&i| Some(levels(i)) == usual).collect_vec()
     } else {
-        let fractional = other.iter().copied().filter(|&i| column(i).any(|x| x.fract() != 0.0)).collect_vec();
+        let fractional =
+            other.iter().copied().filter(|&i| column(i).any(|x| x.fract() != 0.0)).collect_vec();
         if 2 * fractional.len() > other.len() { fractional } else { other }
     };
     Some(((0..rows.m()).filter(|i| !meant.contains(i)).collect(), meant))

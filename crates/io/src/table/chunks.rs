@@ -32,12 +32,19 @@ impl Chunks {
         if !is_first {
             text.reserve(CHUNK);
         }
-        let read = self.reader.by_ref().take(CHUNK as u64).read_to_end(&mut text).map_err(|cause| cause.to_string())?;
+        let read = self
+            .reader
+            .by_ref()
+            .take(CHUNK as u64)
+            .read_to_end(&mut text)
+            .map_err(|cause| cause.to_string())?;
         if read < CHUNK {
             return Ok(Chunk { text, is_first, is_last: true });
         }
         let body = &text[..text.len() - TAIL];
-        let mut cut = memchr::memrchr(b'\n', body).or_else(|| memchr::memrchr(b'\r', body)).map_or(0, |at| at + 1);
+        let mut cut = memchr::memrchr(b'\n', body)
+            .or_else(|| memchr::memrchr(b'\r', body))
+            .map_or(0, |at| at + 1);
         if memchr::memchr(b'"', body).is_some() {
             // Only the CSV reader knows which line ends lie inside quotes.
             self.separator.for_each(body, |start, _| {
@@ -46,7 +53,10 @@ impl Chunks {
             });
         }
         if cut == 0 {
-            return Err(format!("a row is longer than {} MiB; is a quote never closed?", CHUNK >> 20));
+            return Err(format!(
+                "a row is longer than {} MiB; is a quote never closed?",
+                CHUNK >> 20
+            ));
         }
         self.rest = Some(text.split_off(cut));
         Ok(Chunk { text, is_first, is_last: false })

@@ -26,8 +26,11 @@ pub(super) fn usual_width(lines: &[Line]) -> usize {
     let numeric = lines.iter().filter(|line| numbers(line) > 0).collect_vec();
     let counted = if numeric.is_empty() { lines.iter().collect() } else { numeric };
     let widths = counted.iter().map(|line| line.cells.len()).counts();
-    let width = widths.into_iter().max_by_key(|&(width, count)| (count, width)).map_or(0, |most| most.0);
-    let used = |line: &Line| line.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+    let width =
+        widths.into_iter().max_by_key(|&(width, count)| (count, width)).map_or(0, |most| most.0);
+    let used = |line: &Line| {
+        line.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+    };
     width.min(lines.iter().map(used).max().unwrap_or(0))
 }
 
@@ -47,7 +50,11 @@ fn numbers(line: &Line) -> usize {
 }
 
 impl Layout {
-    pub fn new(separator: Separator, mut lines: Vec<Line>, options: &Options) -> Result<Self, String> {
+    pub fn new(
+        separator: Separator,
+        mut lines: Vec<Line>,
+        options: &Options,
+    ) -> Result<Self, String> {
         if lines.is_empty() {
             return Err("the file is empty".into());
         }
@@ -73,7 +80,16 @@ impl Layout {
         }
         let missing_codes = options.missing_codes.clone();
         let missing_values = missing_codes.iter().filter_map(|code| code.parse().ok()).collect();
-        let mut layout = Self { separator, names, header, first_line, head, decimals: Vec::new(), missing_codes, missing_values };
+        let mut layout = Self {
+            separator,
+            names,
+            header,
+            first_line,
+            head,
+            decimals: Vec::new(),
+            missing_codes,
+            missing_values,
+        };
         layout.decimals = match options.decimal {
             Some(decimal) => vec![Ok(decimal); width],
             None => layout.find_decimals(),
@@ -89,24 +105,36 @@ impl Layout {
 
     /// A column's own cells decide; failing that the other columns', and then the separator.
     fn find_decimals(&self) -> Vec<Result<Decimal, String>> {
-        let marks = (0..self.names.len()).map(|column| Marks::of(self.column(column))).collect_vec();
+        let marks =
+            (0..self.names.len()).map(|column| Marks::of(self.column(column))).collect_vec();
         let told = marks.iter().filter_map(Marks::decimal).collect_vec();
         let commas = told.iter().filter(|&&decimal| decimal == Decimal::Comma).count();
-        let of_file = (!told.is_empty()).then_some(if 2 * commas > told.len() { Decimal::Comma } else { Decimal::Point });
+        let of_file = (!told.is_empty()).then_some(if 2 * commas > told.len() {
+            Decimal::Comma
+        } else {
+            Decimal::Point
+        });
         let grouped = marks.iter().any(|marks| marks.grouped);
         let decide = |(column, marks): (usize, &Marks)| {
             let decimal = marks.decimal().or(of_file);
             // Where 987 stands beside 1.234, the mark may be grouping; the scale would then be wrong.
             let beside_hundreds = || {
-                let short = |cell: &str| cell.len() == 3 && cell.bytes().all(|byte| byte.is_ascii_digit());
+                let short =
+                    |cell: &str| cell.len() == 3 && cell.bytes().all(|byte| byte.is_ascii_digit());
                 self.column(column).any(short)
             };
             match (decimal, marks.doubtful_point, marks.doubtful_comma) {
-                (Some(Decimal::Comma), Some(cell), _) if !grouped && !beside_hundreds() => Err(cell.into()),
+                (Some(Decimal::Comma), Some(cell), _) if !grouped && !beside_hundreds() => {
+                    Err(cell.into())
+                }
                 (Some(decimal), ..) => Ok(decimal),
                 (None, Some(cell), _) if beside_hundreds() => Err(cell.into()),
-                (None, _, Some(cell)) if self.separator.0 != b';' || beside_hundreds() => Err(cell.into()),
-                (None, _, comma) => Ok(if comma.is_some() { Decimal::Comma } else { Decimal::Point }),
+                (None, _, Some(cell)) if self.separator.0 != b';' || beside_hundreds() => {
+                    Err(cell.into())
+                }
+                (None, _, comma) => {
+                    Ok(if comma.is_some() { Decimal::Comma } else { Decimal::Point })
+                }
             }
         };
         marks.iter().enumerate().map(decide).collect()
@@ -119,7 +147,8 @@ impl Layout {
     /// A cell's value, NaN for a gap, or `None` if it is neither.
     #[inline]
     pub fn value(&self, raw: &[u8], decimal: Decimal) -> Option<f64> {
-        let quick = (decimal == Decimal::Point).then(|| fast_float2::parse::<f64, _>(raw).ok()).flatten();
+        let quick =
+            (decimal == Decimal::Point).then(|| fast_float2::parse::<f64, _>(raw).ok()).flatten();
         let value = match quick.filter(|value| value.is_finite()) {
             Some(value) => value,
             None => match crate::records::label(raw) {
@@ -133,29 +162,48 @@ impl Layout {
     /// One column's values in the head, without gaps and text.
     pub fn values(&self, column: usize) -> Vec<f64> {
         let decimal = self.decimals[column].clone().unwrap_or(Decimal::Point);
-        self.column(column).filter_map(|cell| self.value(cell.as_bytes(), decimal)).filter(|x| !x.is_nan()).collect()
+        self.column(column)
+            .filter_map(|cell| self.value(cell.as_bytes(), decimal))
+            .filter(|x| !x.is_nan())
+            .collect()
     }
 }
 
 /// The place of the first row of data among the lines.
 fn first_row(lines: &[Line], width: usize) -> usize {
     let is_row = |line: &Line| {
-        let text = line.cells.iter().filter(|cell| !cell::is_gap(cell) && !cell::is_number(cell)).count();
+        let text =
+            line.cells.iter().filter(|cell| !cell::is_gap(cell) && !cell::is_number(cell)).count();
         (line.cells.len() >= width, numbers(line), text)
     };
     // Rows may have text of their own, as much as the last lines have.
-    let usual_text = lines.iter().rev().take(9).map(|line| is_row(line).2).sorted().nth(lines.len().min(9) / 2).unwrap_or(0);
+    let usual_text = lines
+        .iter()
+        .rev()
+        .take(9)
+        .map(|line| is_row(line).2)
+        .sorted()
+        .nth(lines.len().min(9) / 2)
+        .unwrap_or(0);
     let Some(full) = lines.iter().position(|line| is_full(line, width)) else { return 1 };
     let looks_like_data = |line: &Line| {
         let (wide, numbers, text) = is_row(line);
         wide && numbers > 0 && text <= usual_text + usize::from(numbers > 1)
     };
-    let Some(mut first) = lines[full..].iter().position(looks_like_data).map(|at| at + full) else { return full + 1 };
+    let Some(mut first) = lines[full..].iter().position(looks_like_data).map(|at| at + full) else {
+        return full + 1;
+    };
     if first == full && is_numeric_header(&lines[first..]) {
         first += 1;
     }
     // Rows that are mostly gaps may come before the first that is recognised.
-    lines[..first].iter().rposition(|line| is_full(line, width) && numbers(line) == 0 && !line.cells.iter().all(|c| cell::is_gap(c)))
+    lines[..first]
+        .iter()
+        .rposition(|line| {
+            is_full(line, width)
+                && numbers(line) == 0
+                && !line.cells.iter().all(|c| cell::is_gap(c))
+        })
         .filter(|_| first > full + 1)
         .map_or(first.min(full + 1), |header| header + 1)
 }
@@ -165,35 +213,54 @@ fn is_numeric_header(lines: &[Line]) -> bool {
     let [first, rest @ ..] = lines else { return false };
     let value = |cell: &String| cell::number(cell, Decimal::Point);
     let values = first.cells.iter().filter_map(value).collect_vec();
-    let over_numbers = |column: usize| rest.iter().filter_map(|line| line.cells.get(column)).all(|c| cell::is_number(c));
-    let named_corner = (first.cells[0].is_empty() && rest.iter().all(|line| !line.cells[0].is_empty()))
+    let over_numbers = |column: usize| {
+        rest.iter().filter_map(|line| line.cells.get(column)).all(|c| cell::is_number(c))
+    };
+    let named_corner = (first.cells[0].is_empty()
+        && rest.iter().all(|line| !line.cells[0].is_empty()))
         || (value(&first.cells[0]).is_none() && !cell::is_gap(&first.cells[0]) && over_numbers(0));
     let rising = values.len() > 2 && values.is_sorted_by(|a, b| a < b);
     let evenly = values.windows(3).all(|w| (w[2] - 2.0 * w[1] + w[0]).abs() < 1e-9);
-    let unlike_rest = rest.iter().any(|line| line.cells.iter().any(|cell| cell.contains(['.', ','])));
-    named_corner || (rising && (unlike_rest && (evenly || values.iter().all(|x| x.fract() == 0.0)) || values.len() > 8 && evenly))
+    let unlike_rest =
+        rest.iter().any(|line| line.cells.iter().any(|cell| cell.contains(['.', ','])));
+    named_corner
+        || (rising
+            && (unlike_rest && (evenly || values.iter().all(|x| x.fract() == 0.0))
+                || values.len() > 8 && evenly))
 }
 
 /// The one line above the data that names the columns.
 fn header(above: &[Line], width: usize) -> Result<Option<&Line>, String> {
     let names_all = |line: &&Line| {
         let filled = line.cells.iter().filter(|cell| !cell.is_empty()).collect_vec();
-        is_full(line, width) && line.cells.iter().skip(width).all(String::is_empty) && filled.iter().all_unique()
+        is_full(line, width)
+            && line.cells.iter().skip(width).all(String::is_empty)
+            && filled.iter().all_unique()
     };
     let candidates = above.iter().filter(names_all).collect_vec();
     let filled = |line: &Line| line.cells.iter().filter(|cell| !cell.is_empty()).count();
     match (&candidates[..], above.last()) {
         (_, None) => Ok(None),
-        ([.., upper, lower], _) if upper.number + 1 == lower.number && filled(upper) >= filled(lower) && !upper.cells[0].starts_with('#') => Err(format!(
-            "lines {} and {} could each be the column names; keep just one of them",
-            upper.number, lower.number
-        )),
+        ([.., upper, lower], _)
+            if upper.number + 1 == lower.number
+                && filled(upper) >= filled(lower)
+                && !upper.cells[0].starts_with('#') =>
+        {
+            Err(format!(
+                "lines {} and {} could each be the column names; keep just one of them",
+                upper.number, lower.number
+            ))
+        }
         ([.., only], Some(last)) if only.number == last.number => Ok(Some(only)),
         ([.., only], Some(last)) => Err(format!(
             "line {} lies between the column names (line {}) and the numbers; remove it if it holds units",
             last.number, only.number
         )),
-        ([], Some(last)) if is_full(last, width) && last.cells.iter().skip(width).all(String::is_empty) => Ok(Some(last)),
+        ([], Some(last))
+            if is_full(last, width) && last.cells.iter().skip(width).all(String::is_empty) =>
+        {
+            Ok(Some(last))
+        }
         ([], Some(last)) => Err(format!(
             "line {} has {} names, but the rows below it have {width} cells",
             last.number,

@@ -49,9 +49,13 @@ impl Table {
         let options = Options { sheet: None, ..options.clone() };
         let symmetric = |found: crate::PrintedMatrix| {
             let matrix = found.matrix;
-            let gap = |(i, j): (usize, usize)| (matrix[(i, j)] - matrix[(j, i)]).abs() > 1e-6 * matrix[(i, j)].abs();
+            let gap = |(i, j): (usize, usize)| {
+                (matrix[(i, j)] - matrix[(j, i)]).abs() > 1e-6 * matrix[(i, j)].abs()
+            };
             // A slip or two does not make it a table.
-            matrix.rows() > 2 && gltm_linalg::pairs(matrix.rows()).filter(|&at| gap(at)).count() < matrix.rows() / 2
+            matrix.rows() > 2
+                && gltm_linalg::pairs(matrix.rows()).filter(|&at| gap(at)).count()
+                    < matrix.rows() / 2
         };
         let could_be = lines.len() <= widest + 12 && widest <= 5000;
         Ok(could_be && crate::read_matrix(input, &options).is_ok_and(symmetric))
@@ -84,24 +88,31 @@ impl Table {
 
     /// The first cells of the first column of text, which may be the names of the rows.
     pub fn row_names(&self) -> Vec<&str> {
-        let column = self.roles.iter().position(|role| matches!(role, Role::Text | Role::Identifier));
+        let column =
+            self.roles.iter().position(|role| matches!(role, Role::Text | Role::Identifier));
         column.map_or(Vec::new(), |column| self.layout.column(column).collect())
-    }
-
-    /// Gives a column another name, such as its spelling in a tree.
-    pub fn rename(&mut self, column: usize, name: &str) {
-        self.layout.names[column] = name.into();
     }
 }
 
 fn head(input: &Input) -> Result<(Separator, Vec<Line>), ReadError> {
     let mut text = Vec::new();
-    input.text()?.take(HEAD_BYTES as u64).read_to_end(&mut text).map_err(|cause| input.error(cause))?;
+    input
+        .text()?
+        .take(HEAD_BYTES as u64)
+        .read_to_end(&mut text)
+        .map_err(|cause| input.error(cause))?;
     if text.iter().take(4096).filter(|&&byte| byte < 9).count() * 20 > text.len().min(4096) {
-        return Err(input.error("this is not text in a known encoding; save it as CSV (UTF-8) or .xlsx"));
+        return Err(
+            input.error("this is not text in a known encoding; save it as CSV (UTF-8) or .xlsx")
+        );
     }
     if text.len() == HEAD_BYTES {
-        let too_wide = || input.error(format!("its first line is longer than the limit of {} MiB", HEAD_BYTES >> 20));
+        let too_wide = || {
+            input.error(format!(
+                "its first line is longer than the limit of {} MiB",
+                HEAD_BYTES >> 20
+            ))
+        };
         text.truncate(memchr::memrchr2(b'\n', b'\r', &text).ok_or_else(too_wide)?);
     }
     let separator = Separator::of(&text);
@@ -114,7 +125,9 @@ fn transposed(input: &Input) -> Result<Input, ReadError> {
     let separator = head(input)?.0;
     let mut lines = separator.lines(text.as_bytes(), limits::COLUMNS + HEAD_LINES);
     if lines.len() > limits::COLUMNS {
-        return Err(input.error(format!("transposed, it passes the limit of {} columns", limits::COLUMNS)));
+        return Err(
+            input.error(format!("transposed, it passes the limit of {} columns", limits::COLUMNS))
+        );
     }
     let width = layout::usual_width(&lines);
     lines.retain(|line| line.cells.iter().skip(1).any(|cell| !cell.is_empty()));
@@ -125,9 +138,12 @@ fn transposed(input: &Input) -> Result<Input, ReadError> {
     }
     if let Some(line) = lines.iter().find(|line| !layout::fits(&line.cells, width)) {
         let (number, cells) = (line.number, line.cells.len());
-        return Err(input.error(format!("line {number} has {cells} cells, but the others have {width}")));
+        return Err(
+            input.error(format!("line {number} has {cells} cells, but the others have {width}"))
+        );
     }
-    let rows = (0..width).map(|column| lines.iter().map(|line| line.cells[column].as_str()).collect());
+    let rows =
+        (0..width).map(|column| lines.iter().map(|line| line.cells[column].as_str()).collect());
     let name = format!("{} (transposed)", input.name());
     Ok(Input::bytes(&name, []).rewritten(rows))
 }

@@ -10,7 +10,8 @@ pub(super) fn branches(tree: &Tree) -> Vec<Vec<(usize, usize)>> {
     }
     let mut all: Vec<Vec<(usize, usize)>> = vec![Vec::new(); tree.nodes()];
     for node in (tree.leaves()..tree.nodes()).rev() {
-        let mut own: Vec<_> = tree.children(node).iter().map(|&child| (first[child], child)).collect();
+        let mut own: Vec<_> =
+            tree.children(node).iter().map(|&child| (first[child], child)).collect();
         if node != tree.root() {
             let [leaf, _] = two_apart_from(&all[tree.parent(node)], node);
             own.push((leaf, tree.parent(node)));

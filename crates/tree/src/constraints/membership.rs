@@ -72,14 +72,17 @@ pub fn check(tree: &Tree, r: &Matrix, space: Space, tolerance: f64, keep: usize)
             pairs.for_each(|(i, j)| note(Constraint::Positive([i, j])));
             triples(m).for_each(|triple| note(Constraint::Tripod(triple)));
             complete_basis(tree).for_each(|quartet| note(Constraint::Equality(quartet)));
-            super::defining_quartets(tree).into_iter().for_each(|q| note(Constraint::Inequality(q)));
+            super::defining_quartets(tree)
+                .into_iter()
+                .for_each(|q| note(Constraint::Inequality(q)));
         }
     }
     match model {
         Some(model) if count == 0 => Membership::Member(Box::new(model)),
         _ => {
             let worst = worst.into_sorted().into_iter();
-            let worst = worst.map(|(amount, constraint)| Violation { constraint, amount }).collect();
+            let worst =
+                worst.map(|(amount, constraint)| Violation { constraint, amount }).collect();
             Membership::Outside { worst, count, exhaustive }
         }
     }
@@ -149,7 +152,8 @@ fn groups(tree: &Tree, r: &Matrix) -> Result<Vec<Group>, Constraint> {
                 let lower = if a < b { &mut a } else { &mut b };
                 spans[*lower] = true;
                 *lower = tree.parent(*lower);
-                if let Some([i, j]) = owner[*lower].replace([first, leaf]).filter(|o| o[0] != first) {
+                if let Some([i, j]) = owner[*lower].replace([first, leaf]).filter(|o| o[0] != first)
+                {
                     return Err(Constraint::ZeroCrossing([i, j, first, leaf]));
                 }
             }
@@ -170,7 +174,9 @@ fn solve(tree: &Tree, r: &Matrix, groups: &[Group]) -> Model {
                 let sizes = edge_sizes(&subtree, &r.block(leaves));
                 values.extend((0..subtree.edges()).map(|edge| (subtree.split(edge), sizes[edge])));
             }
-            Err(_) => values.extend([(crate::Split::new(2, &[1]), r[(leaves[0], leaves[1])].abs())]),
+            Err(_) => {
+                values.extend([(crate::Split::new(2, &[1]), r[(leaves[0], leaves[1])].abs())])
+            }
         }
         for edge in (0..tree.edges()).filter(|&edge| spans[edge]) {
             let below = tree.below(edge).iter().filter_map(|leaf| leaves.binary_search(leaf).ok());
@@ -188,7 +194,8 @@ fn edge_sizes(tree: &Tree, r: &Matrix) -> Vec<f64> {
     let size = |edge: usize| {
         let [c, d] = two_apart_from(&branches[tree.parent(edge)], edge);
         let is_leaf = edge < tree.leaves();
-        let [a, b] = if is_leaf { [edge; 2] } else { two_apart_from(&branches[edge], tree.parent(edge)) };
+        let [a, b] =
+            if is_leaf { [edge; 2] } else { two_apart_from(&branches[edge], tree.parent(edge)) };
         (r[(a, c)] / r[(a, b)] * (r[(b, d)] / r[(c, d)])).abs().sqrt()
     };
     (0..tree.edges()).map(size).collect()

@@ -59,9 +59,14 @@ impl<'a> Statements<'a> {
             let (modifier, name) = term.rsplit_once('*').unwrap_or(("NA", term));
             let (modifier, name) = (modifier.trim(), name.trim());
             // Fixing a first loading or a variance at 1 only sets a scale.
-            let sets_scale = modifier == "1" && if loading.is_some() { place == 0 } else { name == left };
-            if name.is_empty() || !(modifier == "NA" || modifier.starts_with("start(") || sets_scale) {
-                let cause = format!("`{term}` fixes or labels a parameter, but a tree leaves every edge free; write `{name}` alone");
+            let sets_scale =
+                modifier == "1" && if loading.is_some() { place == 0 } else { name == left };
+            if name.is_empty()
+                || !(modifier == "NA" || modifier.starts_with("start(") || sets_scale)
+            {
+                let cause = format!(
+                    "`{term}` fixes or labels a parameter, but a tree leaves every edge free; write `{name}` alone"
+                );
                 return Err(TreeError::at(text, term, cause));
             }
             match loading {
@@ -79,7 +84,9 @@ impl<'a> Statements<'a> {
             Some(other) => format!(
                 "`{name}` has two parents, `{other}` and `{factor}` (a cross-loading), so this is no tree"
             ),
-            None if self.parent.len() > MAX_NODES => format!("the model passes the limit of {MAX_NODES} nodes"),
+            None if self.parent.len() > MAX_NODES => {
+                format!("the model passes the limit of {MAX_NODES} nodes")
+            }
             None => {
                 let new = || {
                     self.factors.push(factor);
@@ -93,7 +100,8 @@ impl<'a> Statements<'a> {
     }
 
     fn into_draft(self) -> Result<Draft, TreeError> {
-        let is_top = |name: &str| self.indicators.contains_key(name) && !self.parent.contains_key(name);
+        let is_top =
+            |name: &str| self.indicators.contains_key(name) && !self.parent.contains_key(name);
         if let Some((a, b)) = self.covariances.iter().find(|(a, b)| !is_top(a) || !is_top(b)) {
             return Err(TreeError::NotATree(format!(
                 "`{a} ~~ {b}` is a residual covariance, which a tree does not have; to let the two \
@@ -102,7 +110,8 @@ impl<'a> Statements<'a> {
         }
         let tops: Vec<&str> = self.factors.iter().copied().filter(|name| is_top(name)).collect();
         if tops.len() > 3 {
-            let taken = |g: &String| self.indicators.contains_key(&**g) || self.parent.contains_key(&**g);
+            let taken =
+                |g: &String| self.indicators.contains_key(&**g) || self.parent.contains_key(&**g);
             let general = (1..).map(|k| "g".repeat(k)).find(|g| !taken(g)).unwrap_or_default();
             return Err(TreeError::NotATree(format!(
                 "{} freely correlated factors are no tree (up to three are); this line gives them \
@@ -119,14 +128,17 @@ impl<'a> Statements<'a> {
         }
         let (mut draft, mut number) = (Draft::default(), HashMap::new());
         for &name in order.iter().rev() {
-            let children = self.indicators.get(name).into_iter().flatten().map(|c| number[c]).collect();
+            let children =
+                self.indicators.get(name).into_iter().flatten().map(|c| number[c]).collect();
             let node = DraftNode { label: Some(name.into()), children, ..DraftNode::default() };
             number.insert(name, draft.push(node));
         }
         let looped = self.factors.iter().filter(|name| !number.contains_key(*name)).collect_vec();
         if !looped.is_empty() {
             let looped = names::list(&looped);
-            return Err(TreeError::NotATree(format!("the factors {looped} form a loop, so this is no tree")));
+            return Err(TreeError::NotATree(format!(
+                "the factors {looped} form a loop, so this is no tree"
+            )));
         }
         if tops.is_empty() {
             return Err(TreeError::Count(0));

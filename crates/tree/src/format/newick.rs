@@ -59,7 +59,9 @@ pub(super) fn tree(cursor: &mut Cursor) -> Result<Draft, TreeError> {
             match cursor.peek() {
                 _ if cursor.eat(')') => children = siblings,
                 None | Some(';') => return Err(bracket.error("this `(` is never closed")),
-                Some(other) => return Err(cursor.error(format!("expected `,` or `)`, not `{other}`"))),
+                Some(other) => {
+                    return Err(cursor.error(format!("expected `,` or `)`, not `{other}`")));
+                }
             }
         }
     }

@@ -24,7 +24,8 @@ pub(super) fn parse(text: &str) -> Result<Vec<Draft>, TreeError> {
                 if words.len() % 2 == 1 {
                     return Err(here.error("each entry of `translate` must be a key and a name"));
                 }
-                translation = words.chunks(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect();
+                translation =
+                    words.chunks(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect();
             }
             "tree" | "utree" if in_trees => {
                 while !cursor.eat('=') {

@@ -42,7 +42,8 @@ impl<'a> Cursor<'a> {
                 depth += i64::from(c == '[') - i64::from(c == ']');
                 depth == 0
             };
-            let end = self.rest.find(closes).ok_or_else(|| self.error("this `[` is never closed"))?;
+            let end =
+                self.rest.find(closes).ok_or_else(|| self.error("this `[` is never closed"))?;
             seen(&self.rest[1..end]);
             self.rest = &self.rest[end + 1..];
         }
@@ -60,7 +61,10 @@ impl<'a> Cursor<'a> {
             Some('\'') => (quoted(&mut self.rest, '\'', "''"), true),
             Some('"') => (quoted(&mut self.rest, '"', "\"\""), true),
             Some('‘' | '“') => (typographic(&mut self.rest), true),
-            _ => (take_till(0.., ends).map(|s: &str| s.trim_end().into()).parse_next(&mut self.rest), false),
+            _ => (
+                take_till(0.., ends).map(|s: &str| s.trim_end().into()).parse_next(&mut self.rest),
+                false,
+            ),
         };
         let text = text.map_err(|_| start.error("this quote is never closed"))?;
         Ok(Label { text, quoted })

@@ -1,0 +1,153 @@
+//! A fitted tree.
+
+use super::{Detail, Page, methods, notes, what_was_read};
+use crate::plot::{self, Anchor, Frame, Palette, Svg};
+use crate::words::fixed;
+use crate::{Cell, Document, Table, text};
+use gltm_analysis::blocks::{FitBlock, PairFault};
+use gltm_analysis::{Answer, FitBody};
+
+impl Page for Answer<FitBody> {
+    fn page(&self, source: &str, detail: Detail) -> Document {
+        let (mut document, fit) =
+            (Document::new(&format!("A latent tree fitted to {source}")), &self.body.fit);
+        document.verdict(
+            "Fitted by maximum likelihood. To know whether the tree fits, run `gltm test`.",
+        );
+        what_was_read(&mut document, &self.sample);
+        document.heading("How close is the fit?");
+        document.paragraph(format!("{} {}", residuals_in_words(fit), indices(fit)));
+        document.heading("The tree, with the correlation along each edge");
+        tree(&mut document, fit, &[], detail);
+        edges(&mut document, fit);
+        if detail == Detail::Full {
+            document.heading("Residuals");
+            residuals(&mut document, fit);
+        } else if fit.variables.len() <= 12 {
+            document.heading("Implied correlations (below the diagonal) and residuals (above it)");
+            document.table(matrix("both", fit, |i, j| {
+                if i >= j { Some(fit.implied[i][j]) } else { fit.residuals[i][j] }
+            }));
+        }
+        document.heading("Newick");
+        document.verbatim([self.body.tree.clone()]);
+        notes(&mut document, self);
+        methods::write(&mut document, self, detail, &[methods::FIT]);
+        document
+    }
+}
+
+pub(super) fn residuals_in_words(fit: &FitBlock) -> String {
+    let largest = fit.largest_residual.as_ref().map_or(String::new(), |largest| {
+        let [a, b] = &largest.variables;
+        format!(", and by {} at most ({a} with {b})", fixed(largest.residual.abs(), 3))
+    });
+    format!("The tree misses the correlations by {} typically (SRMR){largest}.", fixed(fit.srmr, 3))
+}
+
+pub(super) fn indices(fit: &FitBlock) -> String {
+    let interval = fit
+        .rmsea_interval
+        .map_or(String::new(), |(low, high)| format!(" (90% interval {low:.3} to {high:.3})"));
+    let parts = [
+        fit.chi_square.map(|chi_square| format!("χ²({}) = {chi_square:.1}", fit.df)),
+        fit.rmsea.map(|rmsea| format!("RMSEA {rmsea:.3}{interval}")),
+        fit.cfi.map(|cfi| format!("CFI {cfi:.3}")),
+    ];
+    let parts: Vec<String> = parts.into_iter().flatten().collect();
+    if parts.is_empty() { String::new() } else { parts.join(", ") + "." }
+}
+
+/// Draws the tree, and says whether it could.
+pub(super) fn tree(
+    document: &mut Document,
+    fit: &FitBlock,
+    failing: &[&PairFault],
+    detail: Detail,
+) -> bool {
+    if detail == Detail::Screen {
+        return text::sketch(&fit.tree).map(|lines| document.verbatim(lines)).is_some();
+    }
+    let leaf = |name: &String| fit.tree.names().partition_point(|other| other < name);
+    let arcs: Vec<_> = failing
+        .iter()
+        .map(|pair| (leaf(&pair.variables[0]), leaf(&pair.variables[1]), pair.z > 0.0))
+        .collect();
+    let mut caption = String::from(
+        "The fitted tree, which has no root. Numbers and widths are the edges' correlations; negative edges are dashed.",
+    );
+    if fit.edges.iter().any(|edge| edge.support.is_some()) {
+        caption += " Percentages are support, and a dot marks 70% or more.";
+    }
+    if !arcs.is_empty() {
+        caption += " Arcs join the worst failing pairs: solid if more alike than the tree allows, dashed if less.";
+    }
+    document.figure("tree", caption, plot::draw_tree(&fit.tree, &arcs));
+    true
+}
+
+pub(super) fn edges(document: &mut Document, fit: &FitBlock) {
+    let has_support = fit.edges.iter().any(|edge| edge.support.is_some());
+    let header = ["edge to", "from", "correlation", "s.e.", "robust s.e.", "support"];
+    let columns = header.len() - usize::from(!has_support);
+    let mut table = Table::new("edges", &header[..columns]);
+    for edge in &fit.edges {
+        let correlation = Cell::number(edge.correlation, |rho| {
+            if edge.at_bound { format!("{rho:.0} (bound)") } else { fixed(rho, 3) }
+        });
+        let errors =
+            [edge.standard_error, edge.robust_standard_error].map(|error| Cell::fixed(error, 3));
+        let cells = [Cell::text(&edge.node), Cell::text(&edge.parent), correlation]
+            .into_iter()
+            .chain(errors);
+        table.row(cells.chain([Cell::fixed(edge.support, 2)]).take(columns));
+    }
+    document.table(table);
+}
+
+fn matrix(id: &str, fit: &FitBlock, entry: impl Fn(usize, usize) -> Option<f64>) -> Table {
+    let mut table = Table::new(id, &[&[String::new()], &fit.variables[..]].concat());
+    for (i, name) in fit.variables.iter().enumerate() {
+        table.row(
+            std::iter::once(Cell::text(name))
+                .chain((0..fit.variables.len()).map(|j| Cell::fixed(entry(i, j), 2))),
+        );
+    }
+    table
+}
+
+pub(super) fn residuals(document: &mut Document, fit: &FitBlock) {
+    let m = fit.variables.len();
+    let side = (m as f64 * 34.0).clamp(220.0, 720.0);
+    let size = (side / m as f64 - 0.8).min(12.0);
+    let labels: Vec<String> = fit
+        .variables
+        .iter()
+        .filter(|_| size >= 4.5)
+        .map(|name| plot::shortened(name, size, 150.0))
+        .collect();
+    let margin =
+        14.0 + labels.iter().map(|label| plot::text_width(label, size)).fold(0.0, f64::max);
+    let mut svg = Svg::new(margin + side + 100.0, margin + side + 12.0);
+    let frame = Frame::new(margin, margin, side, side);
+    let palette = Palette::Diverging(
+        fit.largest_residual.as_ref().map_or(0.0, |largest| largest.residual.abs()).max(0.02),
+    );
+    plot::heat_map(&mut svg, frame, (m, m), palette, |i, j| fit.residuals[i][j].filter(|_| i != j));
+    frame.outline(&mut svg);
+    for (k, label) in labels.iter().enumerate() {
+        let along = margin + side * (k as f64 + 0.5) / m as f64;
+        svg.text((margin - 4.0, along), size, Anchor::End, label);
+        svg.text_upwards((along, margin - 4.0), size, Anchor::Start, label);
+    }
+    plot::colour_bar(
+        &mut svg,
+        Frame::new(margin + side + 14.0, margin, 12.0, side.min(300.0)),
+        palette,
+        "observed − implied",
+    );
+    let caption = "Residual correlations, in the tree's order. Red pairs correlate more than the tree implies and blue ones less.";
+    document.figure("residuals", caption, svg.finish());
+    document.attach(matrix("implied", fit, |i, j| Some(fit.implied[i][j])));
+    document.attach(matrix("residuals", fit, |i, j| fit.residuals[i][j]));
+}

@@ -1,0 +1,80 @@
+//! A methods paragraph to adapt for a paper.
+
+use super::Detail;
+use crate::Document;
+use gltm_analysis::{Answer, Settings};
+
+pub(super) const FIT: &str = "The variables were modelled as the leaves of a tree with hidden inner nodes, in which two \
+    variables correlate as the product of the edge correlations between them (Shiers 2016). Edges were estimated by \
+    maximum likelihood within [−1, 1].";
+pub(super) const SEARCH: &str = "Unless a tree was given, all binary trees were fitted up to seven leaves, and beyond that \
+    a heuristic likelihood search was used. The p-value of the class of trees is the largest among those tested.";
+pub(super) const TEST: &str = "Fit was tested by a sign-flip score test with at least 2,048 flips, which combines diffuse \
+    misfit, the worst pair and the worst edge, and from rows does not assume normality. P-values of pairs, variables and \
+    edges were adjusted by the largest statistic of their kind in each flip.";
+pub(super) const EVIDENCE: &str = "Posterior probabilities of the tree's inequalities are shares of 10,000 draws from \
+    IW(m + ν, I + νR). Tetrads were estimated without bias and tested with their exact covariance (Bollen and Ting 1993; \
+    Drton, Massam and Olkin 2008).";
+pub(super) const CVA: &str = "Observations were projected by separable canonical variate analysis (Shiers 2016), with \
+    components ordered by the product of the two directions' eigenvalues. Equal covariances were tested by Box's M (Box \
+    1949) with permutations of the residuals, and normality by Mardia's statistics against simulated Gaussian samples.";
+
+const REFERENCES: [(&str, &str); 4] = [
+    (
+        "Bollen and Ting 1993",
+        "Bollen, K. A. and Ting, K. (1993). Confirmatory tetrad analysis. Sociological Methodology 23.",
+    ),
+    (
+        "Box 1949",
+        "Box, G. E. P. (1949). A general distribution theory for a class of likelihood criteria. Biometrika 36.",
+    ),
+    (
+        "Olkin 2008",
+        "Drton, M., Massam, H. and Olkin, I. (2008). Moments of minors of Wishart matrices. Annals of Statistics 36.",
+    ),
+    ("Shiers 2016", "Shiers, N. (2016). PhD thesis, University of Warwick, chapters 5 to 7."),
+];
+
+pub(super) fn write<T>(
+    document: &mut Document,
+    answer: &Answer<T>,
+    detail: Detail,
+    parts: &[&str],
+) {
+    if detail == Detail::Screen {
+        return;
+    }
+    let data = match (answer.sample.kind, answer.sample.gaps) {
+        ("ordinal", _) => {
+            "The items were treated as ordinal, with polychoric correlations and each row's influence on them."
+        }
+        ("continuous", 1..) => "Missing values were handled by full-information likelihood.",
+        ("correlation_matrix" | "covariance_matrix", _) => {
+            "The input was a matrix, so Gaussian rows were assumed."
+        }
+        _ => "",
+    };
+    let Settings { seed, alpha, zero_mean, listwise, block, .. } = answer.settings;
+    let mut settings = vec![format!("seed {seed}"), format!("α = {alpha}")];
+    settings.extend(zero_mean.then(|| "means known to be zero".into()));
+    settings.extend(listwise.then(|| "listwise deletion".into()));
+    settings.extend(block.map(|rows| format!("blocks of {rows} rows")));
+    settings.extend(
+        answer.sample.independent_groups.map(|count| format!("{count} independent groups of rows")),
+    );
+    let software = format!(
+        "The analysis used gltm {}, command `{}` ({}).",
+        answer.version,
+        answer.command,
+        settings.join(", ")
+    );
+    let sentences: Vec<&str> =
+        parts.iter().copied().chain([data, &software]).filter(|part| !part.is_empty()).collect();
+    let text = sentences.join(" ");
+    document.heading("Methods");
+    document.paragraph(&text);
+    REFERENCES
+        .iter()
+        .filter(|(key, _)| text.contains(key))
+        .for_each(|(_, reference)| document.item(reference));
+}

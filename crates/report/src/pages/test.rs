@@ -1,0 +1,198 @@
+//! The verdict, how large the misfit is, and where.
+
+use super::{Detail, Page, evidence, fit, methods, notes, trees, what_was_read};
+use crate::words::{self, p_is};
+use crate::{Cell, Document, Table};
+use gltm_analysis::blocks::{FitBlock, Misfit, PairFault, Size};
+use gltm_analysis::{Answer, Method, TestBody, Verdict};
+use itertools::Itertools;
+
+impl Page for Answer<TestBody> {
+    fn page(&self, source: &str, detail: Detail) -> Document {
+        let (body, alpha) = (&self.body, self.settings.alpha);
+        let mut document = Document::new(&format!("A latent tree test of {source}"));
+        let is_single = body.method == Method::Given && body.trees_fitted <= 1;
+        document.verdict(match is_single {
+            true => verdict_on_one(body),
+            false => trees::verdict_on_many(
+                body.verdict,
+                body.p_value,
+                body.reason.as_deref(),
+                body.method,
+                &body.candidates,
+            ),
+        });
+        what_was_read(&mut document, &self.sample);
+        if !is_single {
+            trees::candidates(
+                &mut document,
+                &body.candidates,
+                body.method,
+                body.trees_fitted,
+                &self.settings,
+                detail,
+            );
+        }
+        if let Some(block) = &body.fit {
+            document.heading(if is_single {
+                "How large is the misfit?"
+            } else {
+                "How large is the misfit of the best tree?"
+            });
+            document.paragraph(format!("{} {}", size_in_words(body, block), fit::indices(block)));
+            let failing =
+                body.misfit.worst_pairs.iter().filter(|pair| pair.p_value <= alpha).collect_vec();
+            let fits_screen = detail == Detail::Full || block.variables.len() <= 12 || !is_single;
+            let drawn = fits_screen && fit::tree(&mut document, block, &failing, detail);
+            if !drawn && !is_single {
+                document.verbatim([block.tree.topology().to_string()]);
+            }
+            places(&mut document, &body.misfit, alpha, body.verdict, detail);
+            if detail == Detail::Full {
+                fit::residuals(&mut document, block);
+            }
+        }
+        groups(&mut document, body);
+        trees::nearby(&mut document, body.nearby.as_ref());
+        document.heading("Evidence from the tree's constraints (not used for the verdict)");
+        evidence::in_brief(&mut document, &body.posterior, body.tetrads.as_ref(), detail);
+        if let Some(block) = body.fit.as_ref().filter(|_| detail == Detail::Full) {
+            document.heading("Edges");
+            fit::edges(&mut document, block);
+            document.verbatim(body.tree.clone());
+        }
+        notes(&mut document, self);
+        let search = if body.method == Method::Given { "" } else { methods::SEARCH };
+        methods::write(
+            &mut document,
+            self,
+            detail,
+            &[methods::FIT, search, methods::TEST, methods::EVIDENCE],
+        );
+        document
+    }
+}
+
+fn verdict_on_one(body: &TestBody) -> String {
+    let p = body.p_value.map_or(String::new(), |p| format!(" ({})", p_is(p)));
+    match body.verdict {
+        Verdict::Rejected if body.misfit.size == Some(Size::Tiny) => {
+            format!(
+                "REJECTED, BUT CLOSE: the data depart from the tree by more than chance{p}, yet by very little."
+            )
+        }
+        Verdict::Rejected => format!("REJECTED: the tree does not fit these data{p}."),
+        Verdict::NotRejected => format!(
+            "NOT REJECTED: the data are consistent with the tree{p}. Other trees may fit too."
+        ),
+        Verdict::Inconclusive => {
+            format!("INCONCLUSIVE: {}{p}.", body.reason.as_deref().unwrap_or_default())
+        }
+    }
+}
+
+fn size_in_words(body: &TestBody, block: &FitBlock) -> String {
+    let word = match (body.verdict, body.misfit.size) {
+        (Verdict::Inconclusive, _) | (_, None) => "",
+        (Verdict::NotRejected, _) => "No more than chance gives. ",
+        (_, Some(Size::Tiny)) => "Tiny. ",
+        (_, Some(Size::Small)) => "Small. ",
+        (_, Some(Size::Moderate)) => "Moderate. ",
+        (_, Some(Size::Large)) => "Large. ",
+    };
+    format!("{word}{}", fit::residuals_in_words(block))
+}
+
+fn places(document: &mut Document, misfit: &Misfit, alpha: f64, verdict: Verdict, detail: Detail) {
+    if misfit.size.is_none() {
+        return;
+    }
+    if misfit.flips == 0 {
+        return document.paragraph(
+            "The correlations meet the tree's inequalities, and there is nothing else to test.",
+        );
+    }
+    let question =
+        if verdict == Verdict::Rejected { "Where does it fail?" } else { "Where is it weakest?" };
+    document.heading(format!("{question} (the worst few; p allows for looking everywhere)"));
+    let reading = |pair: &PairFault| match (pair.p_value <= alpha, pair.z > 0.0) {
+        (false, _) => "could be chance",
+        (true, true) => "more alike than the tree allows",
+        (true, false) => "less alike than the tree needs",
+    };
+    let mut table = Table::new("pairs", &["pair", "observed r", "tree's r", "p", "reading"]);
+    for pair in &misfit.worst_pairs {
+        let numbers = [
+            Cell::fixed(pair.observed, 3),
+            Cell::fixed(pair.implied, 3),
+            Cell::probability(pair.p_value),
+        ];
+        table.row(
+            [Cell::text(pair.variables.join(", "))]
+                .into_iter()
+                .chain(numbers)
+                .chain([Cell::text(reading(pair))]),
+        );
+    }
+    document.table(table);
+    let most = if detail == Detail::Full { usize::MAX } else { 2 };
+    let leaves = misfit.worst_leaves.iter().filter(|leaf| leaf.p_value <= alpha);
+    let leaves =
+        leaves.map(|leaf| format!("{} ({})", leaf.variable, p_is(leaf.p_value))).join(", ");
+    if !leaves.is_empty() {
+        document.item(format!("Variables that fit worst: {leaves}."));
+    }
+    for edge in misfit.worst_edges.iter().filter(|edge| edge.p_value <= alpha).take(most) {
+        let what = match &edge.between {
+            Some([near, far]) => {
+                format!("{near} and {far} are related in a way that it does not carry")
+            }
+            None => "the data would need its correlation to pass ±1".into(),
+        };
+        document.item(format!("The edge to {}: {what} ({}).", edge.node, p_is(edge.p_value)));
+    }
+    for triple in misfit.violated_triples.iter().filter(|triple| triple.p_value <= alpha).take(most)
+    {
+        document.item(format!(
+            "No tree can give the three correlations of {} ({}).",
+            words::grouping(&triple.variables),
+            p_is(triple.p_value)
+        ));
+    }
+    if verdict == Verdict::Rejected && misfit.worst_pairs.iter().all(|pair| pair.p_value > alpha) {
+        let diffuse = misfit
+            .diffuse_p_value
+            .filter(|&p| p <= alpha)
+            .map_or(String::new(), |p| format!("; the misfit is spread out ({})", p_is(p)));
+        document.item(format!("No single pair stands out{diffuse}."));
+    }
+}
+
+pub(super) fn verdict_word(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Rejected => "rejected",
+        Verdict::NotRejected => "not rejected",
+        Verdict::Inconclusive => "inconclusive",
+    }
+}
+
+fn groups(document: &mut Document, body: &TestBody) {
+    if body.groups.is_empty() {
+        return;
+    }
+    document.heading("Each named group on its own (p allows for their number)");
+    let mut table =
+        Table::new("groups", &["group", "variables", "n", "SRMR", "p", "verdict", "worst pair"]);
+    for group in &body.groups {
+        table.row([
+            Cell::text(&group.name),
+            Cell::count(group.variables.len()),
+            Cell::count(group.n),
+            Cell::fixed(group.srmr, 3),
+            Cell::probability(group.p_value),
+            Cell::text(verdict_word(group.verdict)),
+            Cell::text(group.worst_pair.as_ref().map_or(String::new(), |pair| pair.join(", "))),
+        ]);
+    }
+    document.table(table);
+}

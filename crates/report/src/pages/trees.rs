@@ -1,0 +1,204 @@
+//! Several trees: a search, a comparison, or a tree near a rejected one.
+
+use super::{Detail, Page, evidence, fit, methods, notes, what_was_read};
+use crate::words::{self, p_is};
+use crate::{Cell, Document, Table};
+use gltm_analysis::{Answer, Candidate, Difference, Method, Nearby, SearchBody, Settings, Verdict};
+use itertools::Itertools;
+
+impl Page for Answer<SearchBody> {
+    fn page(&self, source: &str, detail: Detail) -> Document {
+        let (body, mut document) =
+            (&self.body, Document::new(&format!("A search for the latent tree of {source}")));
+        document.verdict(verdict_on_many(
+            body.verdict,
+            body.p_value,
+            body.reason.as_deref(),
+            body.method,
+            &body.candidates,
+        ));
+        what_was_read(&mut document, &self.sample);
+        document.heading(match body.support.resamples {
+            0 => "The best tree, with the correlation along each edge".into(),
+            count => format!(
+                "The best tree, with each edge's correlation and its support in {count} resamples"
+            ),
+        });
+        fit::tree(&mut document, &body.fit, &[], detail);
+        document.paragraph(format!(
+            "{} {}",
+            fit::residuals_in_words(&body.fit),
+            fit::indices(&body.fit)
+        ));
+        let support = body.fit.edges.iter().filter_map(|edge| edge.support).collect_vec();
+        match body.support.collapse {
+            Some(least) => document.paragraph(format!(
+                "Edges with support below {least} were contracted: {}.",
+                body.support.collapsed
+            )),
+            None if support.iter().any(|&share| share < 0.7) => {
+                let weak = support.iter().filter(|&&share| share < 0.7).count();
+                document.paragraph(format!("Inner edges with support below 70%: {weak} of {}; --collapse 0.7 contracts them.", support.len()));
+            }
+            None => (),
+        }
+        if let Some((given, difference)) = body.given.as_ref().zip(body.difference.as_ref()) {
+            document.heading("Beside the given tree");
+            document.paragraph(format!(
+                "The given tree has {}.",
+                scores(given.chi_square, given.df, given.p_value)
+            ));
+            differences(&mut document, difference);
+        }
+        candidates(
+            &mut document,
+            &body.candidates,
+            body.method,
+            body.trees_fitted,
+            &self.settings,
+            detail,
+        );
+        document.heading(
+            "Evidence from the constraints that all trees share (not used for the verdict)",
+        );
+        evidence::in_brief(&mut document, &body.posterior, None, detail);
+        if detail == Detail::Full {
+            document.heading("Residuals and edges of the best tree");
+            fit::residuals(&mut document, &body.fit);
+            fit::edges(&mut document, &body.fit);
+        }
+        document.heading("Newick");
+        document.verbatim([body.tree.clone()]);
+        notes(&mut document, self);
+        methods::write(
+            &mut document,
+            self,
+            detail,
+            &[methods::FIT, methods::SEARCH, methods::TEST, methods::EVIDENCE],
+        );
+        document
+    }
+}
+
+pub(super) fn verdict_on_many(
+    verdict: Verdict,
+    p: Option<f64>,
+    reason: Option<&str>,
+    method: Method,
+    all: &[Candidate],
+) -> String {
+    let p = p.map_or(String::new(), |p| format!(" ({})", p_is(p)));
+    let passing = all.iter().filter(|candidate| candidate.in_confidence_set).count();
+    match (verdict, method) {
+        (Verdict::Inconclusive, _) => format!("INCONCLUSIVE: {}{p}.", reason.unwrap_or_default()),
+        (Verdict::Rejected, Method::Given) => {
+            format!("REJECTED: none of the {} given trees fits these data{p}.", all.len())
+        }
+        (Verdict::Rejected, Method::Exhaustive) => format!("REJECTED: no tree fits these data{p}."),
+        (Verdict::Rejected, _) => {
+            format!("REJECTED: not even the best tree found fits these data{p}.")
+        }
+        (Verdict::NotRejected, Method::Given) => format!(
+            "NOT REJECTED: the data are consistent with {passing} of the {} given trees{p}.",
+            all.len()
+        ),
+        (Verdict::NotRejected, _) => {
+            format!("NOT REJECTED: the data are consistent with a tree{p}.")
+        }
+    }
+}
+
+pub(super) fn candidates(
+    document: &mut Document,
+    all: &[Candidate],
+    method: Method,
+    fitted: usize,
+    settings: &Settings,
+    detail: Detail,
+) {
+    let (tested, passing) =
+        (all.len(), all.iter().filter(|candidate| candidate.in_confidence_set).count());
+    let level =
+        words::fixed(100.0 * (1.0 - settings.alpha), if settings.alpha < 0.01 { 2 } else { 0 });
+    document.heading("Which trees?");
+    document.paragraph(match method {
+        Method::Given => "The given trees, most likely first.".into(),
+        Method::Exhaustive => format!("Every binary tree was tested ({fitted}). Those that pass are a {level}% confidence set, which holds {passing}."),
+        Method::Ranked => format!("Every binary tree was fitted ({fitted}), and of the {tested} most likely, {passing} pass the test."),
+        Method::Heuristic => format!(
+            "The search was heuristic. It tested the best tree and its closest rivals ({tested} in all), and the p-value is the \
+             largest of theirs, which allows for learning the tree from the same rows."
+        ),
+    });
+    let shown = if detail == Detail::Full || method == Method::Given {
+        tested
+    } else {
+        settings.top.min(tested)
+    };
+    let fits_line = all.iter().all(|candidate| {
+        candidate.topology.chars().count() <= if detail == Detail::Full { 160 } else { 70 }
+    });
+    let header = ["tree", "log-likelihood", "χ²", "df", "p", "passes", "T", "shape"];
+    let mut table = Table::new("candidates", &header[..header.len() - usize::from(!fits_line)]);
+    for (rank, candidate) in all[..shown].iter().enumerate() {
+        let cells = [
+            Cell::count(candidate.given.filter(|_| method == Method::Given).unwrap_or(rank + 1)),
+            Cell::fixed(candidate.log_likelihood, 1),
+            Cell::fixed(candidate.chi_square, 1),
+            Cell::count(candidate.df),
+            Cell::probability(candidate.p_value),
+            Cell::text(
+                candidate
+                    .p_value
+                    .map_or("–", |_| if candidate.in_confidence_set { "yes" } else { "no" }),
+            ),
+            Cell::fixed(candidate.tetrad_statistic, 1),
+        ];
+        table.row(cells.into_iter().chain(fits_line.then(|| Cell::text(&candidate.topology))));
+    }
+    document.table(table);
+    if shown < tested {
+        document.paragraph(format!("These are the {shown} most likely; --top shows more."));
+    }
+}
+
+fn scores(chi_square: Option<f64>, df: usize, p: Option<f64>) -> String {
+    let parts = [chi_square.map(|chi_square| format!("χ²({df}) = {chi_square:.1}")), p.map(p_is)];
+    Some(parts.into_iter().flatten().join(", "))
+        .filter(|text| !text.is_empty())
+        .unwrap_or("no test".into())
+}
+
+pub(super) fn nearby(document: &mut Document, nearby: Option<&Nearby>) {
+    let Some(nearby) = nearby else { return };
+    document.heading("Does a nearby tree fit?");
+    let scores = scores(nearby.chi_square, nearby.df, nearby.p_value);
+    document.paragraph(match nearby.verdict {
+        _ if nearby.difference == Difference::default() => {
+            "No. Moving branches does not improve on the given tree.".into()
+        }
+        Verdict::Rejected => {
+            format!("No. The best tree that moving branches leads to is rejected too ({scores}).")
+        }
+        _ => format!(
+            "Yes ({scores}), but it was chosen to fit these rows, so confirm it on new ones."
+        ),
+    });
+    if nearby.difference != Difference::default() {
+        differences(document, &nearby.difference);
+    }
+}
+
+fn differences(document: &mut Document, difference: &Difference) {
+    let list = |splits: &[Vec<String>]| {
+        let sets = splits.iter().map(|side| format!("{{{}}}", words::names(side, 5))).collect_vec();
+        words::names(&sets, 4)
+    };
+    match difference.lost.is_empty() {
+        true => document.item("The best tree keeps every grouping of the given one."),
+        false => document.item(format!("The best tree breaks up: {}.", list(&difference.lost))),
+    }
+    if !difference.gained.is_empty() {
+        document.item(format!("It newly groups: {}.", list(&difference.gained)));
+    }
+}
