@@ -1,0 +1,44 @@
+//! gltm beside the fastest alternatives, in one run.
+
+mod peers;
+mod rig;
+mod scale;
+
+use crate::Results;
+use anyhow::Result;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Part {
+    /// Each job beside its fastest alternative
+    Peers,
+    /// Whole commands on small and large inputs
+    Scale,
+}
+
+pub fn start() -> Results {
+    let cpu = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let name = cpu
+        .lines()
+        .find_map(|line| line.strip_prefix("model name")?.split(": ").nth(1))
+        .unwrap_or(std::env::consts::ARCH);
+    let lanes = [("avx512f", " with AVX-512"), ("avx2", " with AVX2")]
+        .into_iter()
+        .find(|(flag, _)| cpu.contains(flag));
+    let mut results = Results::new("Benchmarks");
+    results.page.paragraph(format!(
+        "`cargo xtask bench --docs` writes this page, from one run on {} cores of an {name}{}. It needs Python with numba and \
+         pandas, R with lavaan and ape, and GNU time. Data come from random binary trees with edges U(0.5, 0.9) and n = 500 \
+         unless a row says otherwise.",
+        rayon::current_num_threads(),
+        lanes.map_or("", |lanes| lanes.1)
+    ));
+    results
+}
+
+pub fn run(part: &Part, results: &mut Results) -> Result<()> {
+    let rig = rig::Rig::new()?;
+    match part {
+        Part::Peers => peers::run(&rig, results),
+        Part::Scale => scale::run(&rig, results),
+    }
+}

@@ -1,0 +1,230 @@
+//! Each job beside its fastest alternative.
+
+use super::rig::{Rig, seconds, time};
+use crate::Results;
+use crate::generate::{self, Gaps, Law, Shape, USUAL};
+use crate::reproduce::lattice;
+use anyhow::Result;
+use gltm_analysis::{Dataset, SearchOptions, Settings, judge};
+use gltm_fit::{Data, Indices};
+use gltm_io::{Input, Options};
+use gltm_posterior::{Checks, InverseWishart, Prior, Space};
+use gltm_report::{Cell, Table};
+use gltm_stats::ordinal::Polychoric;
+use gltm_stats::{Centring, Rows, SILENT, Sample, Seed};
+use gltm_tetrad::Form;
+use gltm_tree::Tree;
+
+struct Race<'a> {
+    rig: &'a Rig,
+    results: &'a mut Results,
+    table: Table,
+}
+
+pub fn run(rig: &Rig, results: &mut Results) -> Result<()> {
+    results.page.heading("Beside the alternatives");
+    results.page.paragraph(
+        "Both sides run on one thread, without start-up or reading, unless a row says otherwise. A fit includes standard errors \
+         and χ² on both sides. Times are medians. The alternatives are the scripts in `xtask/baselines`.",
+    );
+    let table = Table::new(
+        "peers",
+        &["job", "gltm", "alternative", "its time", "speed-up", "target", "met"],
+    );
+    let mut race = Race { rig, results, table };
+    race.posterior()?;
+    race.trees()?;
+    race.questionnaire()?;
+    race.reading()?;
+    race.cva()?;
+    race.results.page.table(race.table);
+    Ok(())
+}
+
+fn whole_fit(rows: &Rows, tree: &Tree) -> Result<(Data, gltm_fit::Fit)> {
+    let data = Data::from_rows(rows, Centring::Estimated)?;
+    let fit = gltm_fit::fit(&data, tree)?;
+    std::hint::black_box((gltm_fit::standard_errors(&data, &fit)?, Indices::new(&data, &fit)));
+    Ok((data, fit))
+}
+
+impl Race<'_> {
+    fn add(&mut self, job: &str, ours: f64, (rival, theirs): (&str, f64), target: f64) {
+        let times = |ratio: f64| Cell::number(ratio, |ratio| format!("{ratio:.1}×"));
+        let met = self.results.check(job, theirs / ours >= target);
+        self.table.row([
+            Cell::text(job),
+            seconds(ours),
+            Cell::text(rival),
+            seconds(theirs),
+            times(theirs / ours),
+            times(target),
+            met,
+        ]);
+    }
+
+    fn simulate(&self, m: usize, n: usize) -> Result<(Tree, Rows)> {
+        let model = generate::model(m, Shape::Random, USUAL, Seed(m as u64));
+        let rows = model.simulate(n, Seed(1));
+        self.rig.save_rows(&rows, model.tree(), 6)?;
+        Ok((model.tree().clone(), rows))
+    }
+
+    fn posterior(&mut self) -> Result<()> {
+        for (m, target) in [(3, 3.0), (5, 3.0), (10, 2.0), (20, 2.0)] {
+            let sample = Sample::from_rows(&self.simulate(m, 500)?.1, Centring::Estimated)?;
+            let law =
+                InverseWishart::posterior(sample.correlation(), sample.dof(), Prior::default())?;
+            let (checks, draws) = (Checks::new(m, &[], Space::Signed), 100_000_000 / (m * m));
+            let each = |threads| {
+                time(threads, || checks.count_parallel(&law, draws, Seed(1), SILENT)) / draws as f64
+            };
+            let (numba, one) =
+                (("numba", 1.0 / self.rig.baseline("posterior.py", "rows.csv")?), each(1));
+            self.add(&format!("a posterior draw with every triple, m = {m}"), one, numba, target);
+            if m == 10 {
+                self.add("the same on two threads", each(2), ("gltm on one", one), 1.8);
+            }
+            if m == 3 {
+                let points = lattice::points();
+                self.add(
+                    "a draw of Table 6.1",
+                    time(1, || lattice::hits(&points, 200))
+                        / (points.len() * lattice::DRAWS) as f64,
+                    numba,
+                    3.0,
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn trees(&mut self) -> Result<()> {
+        let settings = Settings::new(1);
+        for m in [5, 10, 20, 50] {
+            let (tree, rows) = self.simulate(m, 500)?;
+            let lavaan = ("lavaan's fit", self.rig.baseline("peers.R", "fit rows.csv tree.nwk")?);
+            self.add(
+                &format!("a fit, m = {m}"),
+                time(1, || whole_fit(&rows, &tree).expect("a fit")),
+                lavaan,
+                20.0,
+            );
+            let verdict = || {
+                whole_fit(&rows, &tree)
+                    .map(|(data, fit)| judge(&data, fit, &settings, SILENT).expect("a verdict"))
+            };
+            self.add(&format!("fit and verdict, m = {m}"), time(1, verdict), lavaan, 2.0);
+            let process = time(1, || self.rig.run("test rows.csv --tree tree.nwk").expect("a run"));
+            self.add(
+                &format!("`gltm test` as a process on all cores, m = {m}"),
+                process,
+                lavaan,
+                2.0,
+            );
+            if m == 50 {
+                let options = SearchOptions { resamples: Some(0), collapse: None };
+                let search = || {
+                    gltm_analysis::search(
+                        Dataset::rows(rows.clone()),
+                        None,
+                        options,
+                        &settings,
+                        SILENT,
+                    )
+                    .expect("a tree")
+                };
+                self.add("a whole search without support, m = 50", time(1, search), lavaan, 2.0);
+                let sample = Sample::from_rows(&rows, Centring::Estimated)?;
+                let scan = time(1, || {
+                    gltm_tetrad::scan(&sample, None, Form::Unbiased, 10, SILENT).expect("a scan")
+                });
+                self.add(
+                    "a scan of all tetrads, m = 50",
+                    scan,
+                    ("vectorised R", self.rig.baseline("peers.R", "scan rows.csv")?),
+                    50.0,
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// On bfi where the corpus is at hand, and otherwise on items like it.
+    fn questionnaire(&mut self) -> Result<()> {
+        let (name, tree, rows) = match std::env::var_os("GLTM_CORPUS")
+            .map(|corpus| std::path::Path::new(&corpus).join("data"))
+        {
+            Some(folder) => {
+                let table = gltm_io::Table::open(
+                    Input::file(folder.join("bfi.csv"))?,
+                    &Options::default(),
+                )?;
+                let rows = table.read(&table.resolve(&["A1:O5".into()])?, &[])?.rows;
+                (
+                    "bfi (2,800 × 25)",
+                    std::fs::read_to_string(folder.join("bfi.nwk"))?.parse()?,
+                    rows,
+                )
+            }
+            None => {
+                let model = generate::model(25, Shape::Star, USUAL, Seed(1));
+                (
+                    "2,800 × 25 items",
+                    model.tree().clone(),
+                    generate::rows(&model, 2800, Law::Items, Gaps::CompletelyAtRandom, Seed(1)),
+                )
+            }
+        };
+        self.rig.save_rows(&rows, &tree, 0)?;
+        let lavaan = ("lavaan", self.rig.baseline("peers.R", "polychoric rows.csv")?);
+        self.add(
+            &format!("the polychoric matrix of {name}"),
+            time(1, || Polychoric::new(&rows).expect("items")),
+            lavaan,
+            10.0,
+        );
+        let lavaan = ("lavaan", self.rig.baseline("peers.R", "gaps rows.csv tree.nwk")?);
+        self.add(
+            &format!("the full-information fit of {name}"),
+            time(1, || whole_fit(&rows, &tree).expect("a fit")),
+            lavaan,
+            10.0,
+        );
+        Ok(())
+    }
+
+    fn reading(&mut self) -> Result<()> {
+        self.simulate(20, 1_000_000)?;
+        let read = || {
+            let table =
+                gltm_io::Table::open(Input::file(self.rig.path("rows.csv"))?, &Options::default())?;
+            anyhow::Ok(
+                table
+                    .moments(&table.measurements())?
+                    .map(|found| found.0.covariance(Centring::Estimated)),
+            )
+        };
+        let (ours, pandas) = (
+            time(1, || read().expect("a table")),
+            ("pandas", self.rig.baseline("arrays.py", "covariance rows.csv")?),
+        );
+        self.add("a CSV of 1,000,000 × 20 to its covariance", ours, pandas, 2.0);
+        Ok(())
+    }
+
+    fn cva(&mut self) -> Result<()> {
+        let values = Seed(1).stream(0).normal_matrix(8100, 219).into_values();
+        let observations =
+            gltm_cva::Observations::new(values, (81, 100), (0..219).map(|a| a % 5).collect())?;
+        let numpy =
+            ("numpy's matrix products alone", self.rig.baseline("arrays.py", "cva 219 81 100")?);
+        self.add(
+            "the whole CVA of 219 × 81 × 100",
+            time(1, || gltm_cva::Cva::new(&observations).expect("variates")),
+            numpy,
+            1.0,
+        );
+        Ok(())
+    }
+}

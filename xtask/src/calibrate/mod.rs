@@ -1,0 +1,118 @@
+//! The size and power of the verdict, by simulation.
+
+mod cells;
+mod exploring;
+mod power;
+mod recovery;
+mod size;
+
+use crate::Results;
+use anyhow::Result;
+use gltm_report::Cell;
+use gltm_stats::Seed;
+use rayon::prelude::*;
+
+const ALPHA: f64 = 0.05;
+/// The most that true trees may be rejected.
+const MOST_REJECTED: f64 = 0.07;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Part {
+    /// True trees
+    Size,
+    /// True trees with gaps and Likert items
+    Questionnaires,
+    /// False trees
+    Power,
+    /// The class of all trees
+    Class,
+    /// How good the search's tree is
+    Search,
+    /// Components of simulated spectrograms
+    Cva,
+}
+
+pub fn start() -> Results {
+    let mut results = Results::new("Calibration");
+    results.page.paragraph(
+        "`cargo xtask calibrate --docs` writes this page. Every figure is a share of simulated data sets at α = 0.05, each \
+         with a new tree and new edges, analysed as the command line does it. With 1,000 data sets, a share near 5% has a \
+         standard error of 0.7 points. A cell that misses its target is run once more on four times as many fresh data sets, \
+         and that result stands. CI runs `--quick`: a tenth of the data sets, with targets widened by three standard errors.",
+    );
+    results
+}
+
+pub fn run(part: &Part, quick: bool, results: &mut Results) -> Result<()> {
+    let effort = Effort { quick };
+    match part {
+        Part::Size => size::continuous(effort, results),
+        Part::Questionnaires => size::questionnaires(effort, results),
+        Part::Power => power::run(effort, results),
+        Part::Class => exploring::class(effort, results),
+        Part::Search => recovery::run(effort, results),
+        Part::Cva => exploring::cva(effort, results),
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Effort {
+    quick: bool,
+}
+
+/// The means of several outcomes over the data sets. An outcome of NaN does not count.
+struct Shares<const N: usize> {
+    mean: [f64; N],
+    count: [usize; N],
+    sets: usize,
+    quick: bool,
+}
+
+impl Effort {
+    /// Runs `sets` trials, and four times as many fresh ones if `meets` is not content.
+    fn measure<const N: usize>(
+        self,
+        name: &str,
+        sets: usize,
+        trial: impl Fn(Seed) -> Result<[f64; N]> + Sync,
+        meets: impl Fn(&Shares<N>) -> bool,
+    ) -> Result<(Shares<N>, bool)> {
+        let sets = if self.quick { sets.div_ceil(10) } else { sets };
+        let round = |indices: std::ops::Range<usize>| {
+            let (sets, bar) = (indices.len(), crate::progress(name, indices.len()));
+            let one = |index: usize| {
+                bar.inc(1);
+                trial(Seed(0).child(name, index))
+                    .map_err(|fault| fault.context(format!("{name}, data set {index}")))
+            };
+            let outcomes = indices.into_par_iter().map(one).collect::<Result<Vec<[f64; N]>>>()?;
+            let counted =
+                |k: usize| outcomes.iter().map(move |outcome| outcome[k]).filter(|x| !x.is_nan());
+            let count = std::array::from_fn(|k| counted(k).count());
+            let mean = std::array::from_fn(|k| counted(k).sum::<f64>() / count[k] as f64);
+            let shares = Shares { mean, count, sets, quick: self.quick };
+            let met = meets(&shares);
+            anyhow::Ok((shares, met))
+        };
+        let first = round(0..sets)?;
+        if first.1 { Ok(first) } else { round(sets..5 * sets) }
+    }
+}
+
+impl<const N: usize> Shares<N> {
+    fn slack(&self, k: usize, target: f64) -> f64 {
+        if self.quick { 3.0 * (target * (1.0 - target) / self.count[k] as f64).sqrt() } else { 0.0 }
+    }
+
+    fn at_most(&self, k: usize, target: f64) -> bool {
+        self.mean[k] <= target + self.slack(k, target)
+    }
+
+    fn at_least(&self, k: usize, target: f64) -> bool {
+        self.mean[k] >= target - self.slack(k, target)
+    }
+
+    fn percent(&self, k: usize) -> Cell {
+        Cell::number(self.mean[k], |share| format!("{:.1}%", 100.0 * share))
+    }
+}

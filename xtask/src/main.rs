@@ -1,0 +1,126 @@
+//! Tasks of the project: `cargo xtask --help`.
+
+mod bench;
+mod calibrate;
+mod examples;
+mod generate;
+mod reproduce;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use gltm_report::Document;
+use indicatif::{ProgressBar, ProgressStyle};
+use std::path::{Path, PathBuf};
+
+/// Reproduction, calibration and benchmarks. Each writes to target/, and fails if a value misses.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Recompute the thesis's tables and figures
+    Reproduce(Run<reproduce::Part>),
+    /// Measure the size and power of the verdict
+    Calibrate {
+        #[command(flatten)]
+        run: Run<calibrate::Part>,
+        /// A tenth of the data sets, with limits widened by the Monte Carlo error
+        #[arg(long, conflicts_with = "docs")]
+        quick: bool,
+    },
+    /// Time gltm beside the alternatives in xtask/baselines
+    Bench(Run<bench::Part>),
+    /// Simulate the examples in docs/examples anew
+    Examples,
+}
+
+#[derive(clap::Args)]
+struct Run<P: clap::ValueEnum + Send + Sync + 'static> {
+    /// The parts to run [default: all]
+    parts: Vec<P>,
+    /// Also rewrite the page in docs/
+    #[arg(long, conflicts_with = "parts")]
+    docs: bool,
+}
+
+/// A page being written, and the values on it that missed their targets.
+struct Results {
+    page: Document,
+    misses: Vec<String>,
+}
+
+impl Results {
+    fn new(title: &str) -> Self {
+        Self { page: Document::new(title), misses: Vec::new() }
+    }
+
+    /// Records whether a target was met, and gives the word for a table.
+    fn check(&mut self, what: &str, met: bool) -> gltm_report::Cell {
+        self.misses.extend((!met).then(|| what.to_owned()));
+        gltm_report::Cell::text(if met { "yes" } else { "NO" })
+    }
+}
+
+impl<P: clap::ValueEnum + Send + Sync> Run<P> {
+    fn perform(
+        &self,
+        name: &str,
+        mut results: Results,
+        part: impl Fn(&P, &mut Results) -> Result<()>,
+    ) -> Result<()> {
+        let parts = if self.parts.is_empty() { P::value_variants() } else { &self.parts };
+        parts.iter().try_for_each(|one| part(one, &mut results))?;
+        let (page, folder) = (&results.page, root().join("target").join(name));
+        print!("{}", page.to_text());
+        let tables = page.tables().map(|table| (format!("{}.md", table.id), table.to_markdown()));
+        write_all(
+            &folder,
+            page.files()
+                .into_iter()
+                .chain(tables)
+                .chain([("index.md".into(), page.to_markdown(""))]),
+        )?;
+        if self.docs {
+            write_all(
+                &root().join("docs/figures"),
+                page.files().into_iter().filter(|file| file.0.ends_with(".svg")),
+            )?;
+            write_all(
+                &root().join("docs"),
+                [(format!("{name}.md"), page.to_markdown("figures/"))],
+            )?;
+        }
+        println!("\nWritten to target/{name}.");
+        ensure!(results.misses.is_empty(), "missed:\n  {}", results.misses.join("\n  "));
+        Ok(())
+    }
+}
+
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+}
+
+fn write_all(folder: &Path, files: impl IntoIterator<Item = (String, String)>) -> Result<()> {
+    std::fs::create_dir_all(folder)?;
+    Ok(files
+        .into_iter()
+        .try_for_each(|(name, content)| std::fs::write(folder.join(name), content))?)
+}
+
+/// A bar on a terminal, which clears itself.
+fn progress(task: &str, total: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {wide_msg}")
+        .expect("a valid template");
+    ProgressBar::new(total as u64).with_style(style).with_message(task.to_owned())
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Reproduce(run) => run.perform("reproduction", reproduce::start(), reproduce::run),
+        Task::Calibrate { run, quick } => {
+            run.perform("calibration", calibrate::start(), |part, results| {
+                calibrate::run(part, quick, results)
+            })
+        }
+        Task::Bench(run) => run.perform("benchmarks", bench::start(), bench::run),
+        Task::Examples => write_all(&root().join("docs/examples"), examples::files()?),
+    }
+}
