@@ -283,9 +283,12 @@ impl<'a> Study<'a> {
         let unobserved = data.unobserved_pairs();
         if !unobserved.is_empty() {
             let pairs = naming::pairs(data.names(), &unobserved);
+            let rarely = if self.is_ordinal() { ", or too rarely" } else { "" };
             self.note(
                 "unobserved_pairs",
-                format!("Never observed together, so neither estimated nor tested: {pairs}."),
+                format!(
+                    "Never observed together{rarely}, so neither estimated nor tested: {pairs}."
+                ),
             );
         }
         match data.source() {

@@ -228,9 +228,12 @@ impl Data {
         &self.dependence
     }
 
-    /// How many rows observe both variables.
+    /// How many rows observe both variables; 0 for items whose correlation cannot be estimated.
     pub fn count(&self, i: usize, j: usize) -> usize {
-        self.counts.as_ref().map_or(self.n(), |counts| counts[(i, j)] as usize)
+        match &self.source {
+            Source::Ordinal { polychoric, .. } if i != j => polychoric.count(i, j),
+            _ => self.counts.as_ref().map_or(self.n(), |counts| counts[(i, j)] as usize),
+        }
     }
 
     /// The pairs that no row observes together.

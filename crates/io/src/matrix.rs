@@ -275,30 +275,13 @@ fn assemble(
     let mut shape = shape;
     let mut matrix = build(shape)?;
     let labelled = rows.iter().all(|row| !row.label.is_empty());
-    // A triangle with a diagonal looks just like a larger one without.
-    if shape.diagonal && shape.lower != shape.upper && matrix.values().iter().all(|x| x.abs() < 1.0)
+    let is_triangle = shape.diagonal && shape.lower != shape.upper;
+    if is_triangle
+        && matrix.values().iter().all(|x| x.abs() < 1.0)
+        && lacks_diagonal(rows, &header, &matrix)?
     {
-        let corner = usize::from(
-            labelled
-                && header.len() == k + 1
-                && rows.iter().zip(&header[1..]).all(|(row, name)| row.label == *name)
-                && !shape.lower,
-        );
-        let offset_names = labelled
-            && header.first().is_some_and(|name| *name != rows[0].label)
-            && header.get(1) == Some(&rows[0].label)
-            && header.len() == k;
-        let lacks_diagonal = match header.len() - corner {
-            _ if rows.iter().any(|row| row.marks_diagonal) || offset_names => true,
-            count if count == k + 1 => !labelled || Cholesky::new(&matrix).is_err(),
-            count if count == k || labelled => false,
-            _ if Cholesky::new(&matrix).is_err() => true,
-            _ => return Err("this triangle could be covariances, or correlations without their diagonal; add a line with the variables' names".into()),
-        };
-        if lacks_diagonal {
-            shape = Shape { diagonal: false, short: true, ..shape };
-            matrix = build(shape)?;
-        }
+        shape = Shape { diagonal: false, short: true, ..shape };
+        matrix = build(shape)?;
     }
     let labels = rows.iter().filter(|_| labelled).map(|row| row.label.clone()).collect_vec();
     let names = names(labels, header, matrix.rows(), shape)?;
@@ -314,6 +297,29 @@ fn assemble(
         .filter(|&most| most < 7)
         .map(|most| 1.0 / 10f64.powi(most as i32));
     Ok(PrintedMatrix { names, matrix, step })
+}
+
+/// Whether a triangle of small numbers is a larger one without its diagonal, which looks the same.
+fn lacks_diagonal(rows: &[Row], header: &[String], with_diagonal: &Matrix) -> Result<bool, String> {
+    let (k, labelled) = (rows.len(), rows.iter().all(|row| !row.label.is_empty()));
+    let columns = &header[header.len().saturating_sub(k)..];
+    let matches = |names: &[String], rows: &[Row]| {
+        !names.is_empty() && names.iter().eq(rows.iter().map(|row| &row.label))
+    };
+    let is_definite = Cholesky::new(with_diagonal).is_ok();
+    Ok(match header.len() {
+        _ if rows.iter().any(|row| row.marks_diagonal) => true,
+        // The names run one ahead of the labels, or one behind.
+        count if labelled && count >= k && !matches(columns, rows) => {
+            matches(&columns[1..], &rows[..k - 1]) || matches(&columns[..k - 1], &rows[1..])
+        }
+        count if count == k + 1 => !labelled || !is_definite,
+        count if count == k || labelled => false,
+        _ if !is_definite => true,
+        _ => {
+            return Err("this triangle could be covariances, or correlations without their diagonal; add a line with the variables' names".into());
+        }
+    })
 }
 
 fn names(

@@ -38,7 +38,10 @@ impl Separator {
             )
         };
         let present = b" |,;\t".iter().filter(|byte| text[..end].contains(byte));
-        present.map(|&byte| Self(byte)).max_by_key(score).unwrap_or(Self(b','))
+        let best = present.map(|&byte| Self(byte)).max_by_key(score).unwrap_or(Self(b','));
+        // Spaces split at tabs too, and then gain a few numbers from labels such as "site 1".
+        let tab = Self(b'\t');
+        if best.0 == b' ' && 3 * score(&tab).0 > 2 * score(&best).0 { tab } else { best }
     }
 
     /// The text with `\n` for every line end, and for a space separator with spaces for tabs.

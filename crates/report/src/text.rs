@@ -50,7 +50,7 @@ fn aligned(table: &Table) -> Vec<String> {
             CellAlignment::Left
         });
     }
-    grid.lines().map(|line| format!("  {}", line.trim_end())).collect()
+    grid.lines().map(|line| line.trim_end().to_owned()).collect()
 }
 
 /// The tree with one line a leaf, unless that would not fit a screen.

@@ -22,6 +22,8 @@ pub(crate) fn probability(p: f64) -> String {
     match p {
         0.0 => "0".into(),
         ..1e-4 => format!("{p:.0e}"),
+        // 1/2049, the least that the usual number of flips can show.
+        4.88e-4..4.89e-4 => "< 0.0005".into(),
         ..0.01 => fixed(p, 4),
         _ => fixed(p, 3),
     }
@@ -29,7 +31,11 @@ pub(crate) fn probability(p: f64) -> String {
 
 /// "p = 0.031"; tail areas underflow to zero.
 pub(crate) fn p_is(p: f64) -> String {
-    if p < 1e-300 { "p < 1e-300".into() } else { format!("p = {}", probability(p)) }
+    if p < 1e-300 {
+        "p < 1e-300".into()
+    } else {
+        format!("p = {}", probability(p)).replace("= <", "<")
+    }
 }
 
 /// A whole number with commas between thousands.

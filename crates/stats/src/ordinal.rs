@@ -1,9 +1,10 @@
 //! Polychoric correlations of ordinal items, with each row's influence on them.
 //!
-//! An item is a standard normal variable cut at thresholds. The thresholds come from the item's
-//! own margin, and each correlation maximises the likelihood of its pair's table, over the rows
-//! that observe both. A row's influence is its score for the correlation, corrected for what the
-//! row does to the thresholds, over the information.
+//! An item is a standard normal variable cut at thresholds. For each pair, over the rows that
+//! observe both, the thresholds come from the table's margins and the correlation maximises its
+//! likelihood. Thresholds from all of an item's rows would bias it when gaps depend on other items.
+//! A row's influence is its score for the correlation, corrected for what the row does to the
+//! thresholds, over the information.
 
 use crate::{Rows, SampleError, tail};
 use gltm_linalg::{Dense, Matrix, pairs};
@@ -13,6 +14,8 @@ use rayon::prelude::*;
 pub const RECOGNISED_LEVELS: usize = 7;
 /// The most levels that an item may have.
 pub const MAX_LEVELS: usize = 20;
+/// A pair with gaps that fewer rows than this observe is not estimated.
+const FEWEST_ROWS: usize = 10;
 /// Estimates stay within ± this.
 const BOUND: f64 = 0.999;
 /// Stands for an infinite threshold.
@@ -42,11 +45,7 @@ fn levels(rows: &Rows, variable: usize, most: usize) -> Option<Vec<f64>> {
 #[derive(Clone, Debug)]
 struct Item {
     codes: Vec<u8>,
-    /// With −FAR and FAR at the ends.
-    thresholds: Vec<f64>,
-    /// The share of observed values below each threshold.
-    below: Vec<f64>,
-    observed: f64,
+    levels: usize,
 }
 
 impl Item {
@@ -55,32 +54,46 @@ impl Item {
         let levels = levels(rows, variable, MAX_LEVELS)
             .ok_or_else(|| SampleError::TooManyLevels(name(), MAX_LEVELS))?;
         let code = |row: &[f64]| levels.iter().take_while(|&&l| l != row[variable]).count() as u8;
-        let codes: Vec<u8> = rows.observations().columns().map(code).collect();
-        let mut cumulative = vec![0.0; levels.len() + 2];
-        codes.iter().for_each(|&code| cumulative[usize::from(code) + 1] += 1.0);
-        cumulative.pop();
-        (1..cumulative.len()).for_each(|k| cumulative[k] += cumulative[k - 1]);
-        let observed = cumulative[levels.len()];
-        if observed < 3.0 {
-            return Err(SampleError::Unobserved(name()));
+        match levels.len() {
+            0 => Err(SampleError::Unobserved(name())),
+            1 => Err(SampleError::Constant(name())),
+            count => {
+                Ok(Self { codes: rows.observations().columns().map(code).collect(), levels: count })
+            }
         }
-        if levels.len() < 2 {
-            return Err(SampleError::Constant(name()));
-        }
-        let below: Vec<f64> = cumulative.iter().map(|count| count / observed).collect();
+    }
+}
+
+/// One side of a pair's table, without the levels that its rows do not use.
+struct Margin {
+    /// The code of each level.
+    used: Vec<usize>,
+    /// With −FAR and FAR at the ends.
+    thresholds: Vec<f64>,
+    /// The share of the rows below each threshold.
+    below: Vec<f64>,
+}
+
+impl Margin {
+    fn new(counts: Vec<u32>) -> Self {
+        let used: Vec<usize> = (0..counts.len()).filter(|&code| counts[code] > 0).collect();
+        let up_to = |end: usize| f64::from(counts[..end].iter().sum::<u32>());
+        let below: Vec<f64> = used
+            .iter()
+            .chain([&counts.len()])
+            .map(|&end| up_to(end) / up_to(counts.len()).max(1.0))
+            .collect();
         let thresholds = below.iter().map(|&p| tail::normal_quantile(p).clamp(-FAR, FAR)).collect();
-        Ok(Self { codes, thresholds, below, observed })
+        Self { used, thresholds, below }
     }
 
     fn levels(&self) -> usize {
-        self.thresholds.len() - 1
+        self.used.len()
     }
 
-    /// What one row with this code does to threshold `t`.
-    fn threshold_influence(&self, code: usize, t: usize) -> f64 {
-        let density = tail::normal_density(self.thresholds[t]);
-        let observed = f64::from(code < self.levels());
-        observed * (f64::from(code < t) - self.below[t]) / (density * self.observed)
+    /// What a row at this level does to threshold `t`, times the number of rows.
+    fn threshold_influence(&self, level: usize, t: usize) -> f64 {
+        (f64::from(level < t) - self.below[t]) / tail::normal_density(self.thresholds[t])
     }
 }
 
@@ -91,7 +104,7 @@ struct Cells {
 }
 
 impl Cells {
-    fn new(first: &Item, second: &Item, rho: f64) -> Self {
+    fn new(first: &Margin, second: &Margin, rho: f64) -> Self {
         let (a, b) = (&first.thresholds, &second.thresholds);
         let inner = |s: usize, t: usize| a[s].abs() < FAR && b[t].abs() < FAR;
         let above = Matrix::from_fn(a.len(), b.len(), |s, t| match inner(s, t) {
@@ -130,17 +143,23 @@ struct Pair {
 
 impl Pair {
     fn new(first: &Item, second: &Item) -> Self {
-        let (k, l) = (first.levels(), second.levels());
-        let mut with_gaps = Dense::<u32>::zeros(k + 1, l + 1);
+        let (n, mut influence) =
+            (first.codes.len(), Dense::zeros(first.levels + 1, second.levels + 1));
+        let mut all = Dense::<u32>::zeros(first.levels + 1, second.levels + 1);
         for (&s, &t) in first.codes.iter().zip(&second.codes) {
-            with_gaps[(s.into(), t.into())] += 1;
+            all[(s.into(), t.into())] += 1;
         }
-        let mut table = Matrix::from_fn(k, l, |s, t| with_gaps[(s, t)].into());
-        let count: f64 = table.values().iter().sum();
-        if count == 0.0 {
-            let influence = Dense::zeros(k + 1, l + 1);
-            return Self { correlation: 0.0, influence, count, sparse: false };
+        let (down, across) = (0..first.levels, 0..second.levels);
+        let first =
+            &Margin::new(down.clone().map(|s| across.clone().map(|t| all[(s, t)]).sum()).collect());
+        let second = &Margin::new(across.map(|t| all.col(t)[down.clone()].iter().sum()).collect());
+        let (k, l) = (first.levels(), second.levels());
+        let seen = all.select(&first.used, &second.used).map(f64::from);
+        let count: f64 = seen.values().iter().sum();
+        if k < 2 || l < 2 || count < FEWEST_ROWS.min(n) as f64 {
+            return Self { correlation: 0.0, influence, count: 0.0, sparse: false };
         }
+        let mut table = seen.clone();
         let empty = table.values().iter().filter(|&&cell| cell == 0.0).count();
         let mut rho = maximise(first, second, &table);
         // Empty cells can put the maximum at ±1; half a row spread over them takes it off.
@@ -154,20 +173,22 @@ impl Pair {
         let information = cells.slope.inner(&scores);
         let through_first = through_thresholds(first, second, rho, &scores);
         let through_second = through_thresholds(second, first, rho, &scores.transpose());
-        let n = first.codes.len() as f64;
-        let mut influence = Matrix::from_fn(k + 1, l + 1, |s, t| {
-            let direct = if s < k && t < l { scores[(s, t)] / count } else { 0.0 };
-            n * (direct - through_first[s] - through_second[t]) / information
-        });
-        let mean = influence.inner(&with_gaps.map(f64::from)) / n;
-        influence = influence.map(|value| value - mean);
-        let sparse = corrected || 3 * empty > k * l;
-        Self { correlation: rho, influence: influence.map(|value| value as f32), count, sparse }
+        let own =
+            Matrix::from_fn(k, l, |s, t| scores[(s, t)] - through_first[s] - through_second[t]);
+        let mean = own.inner(&seen) / count;
+        // A row in a rare cell pulls the estimate towards itself, and so hides part of its influence.
+        let moment = |power: i32| own.map(|value| (value - mean).powi(power)).inner(&seen);
+        let leverage = (moment(4) / moment(2).powi(2)).min(0.5);
+        let scale = n as f64 / (count * information * (1.0 - leverage).sqrt());
+        for (s, t) in (0..k * l).map(|cell| (cell % k, cell / k)) {
+            influence[(first.used[s], second.used[t])] = ((own[(s, t)] - mean) * scale) as f32;
+        }
+        Self { correlation: rho, influence, count, sparse: corrected || 3 * empty > k * l }
     }
 }
 
 /// The zero of the score: secant steps from a scoring step, kept inside a bracket.
-fn maximise(first: &Item, second: &Item, table: &Matrix) -> f64 {
+fn maximise(first: &Margin, second: &Margin, table: &Matrix) -> f64 {
     let count: f64 = table.values().iter().sum();
     let (mut low, mut high, mut rho) = (-BOUND, BOUND, 0.0);
     let mut last: Option<(f64, f64)> = None;
@@ -187,8 +208,8 @@ fn maximise(first: &Item, second: &Item, table: &Matrix) -> f64 {
     rho
 }
 
-/// For each code of `item`, the fall in the mean score that a row causes by moving its thresholds.
-fn through_thresholds(item: &Item, other: &Item, rho: f64, scores: &Matrix) -> Vec<f64> {
+/// For each level of `item`, the fall in the mean score that a row causes by moving its thresholds.
+fn through_thresholds(item: &Margin, other: &Margin, rho: f64, scores: &Matrix) -> Vec<f64> {
     let spread = (1.0 - rho * rho).sqrt();
     let cross_information = |s: usize| {
         let at = item.thresholds[s];
@@ -199,7 +220,7 @@ fn through_thresholds(item: &Item, other: &Item, rho: f64, scores: &Matrix) -> V
     let cross: Vec<f64> = (1..item.levels()).map(cross_information).collect();
     let total =
         |code| cross.iter().zip(1..).map(|(c, s)| c * item.threshold_influence(code, s)).sum();
-    (0..=item.levels()).map(total).collect()
+    (0..item.levels()).map(total).collect()
 }
 
 /// The polychoric correlations of a table of items.
@@ -212,7 +233,7 @@ pub struct Polychoric {
 }
 
 impl Polychoric {
-    /// Estimates every pair. One that is never observed together gets 0 and no influence.
+    /// Estimates every pair. One that cannot be estimated gets 0 and no influence.
     pub fn new(rows: &Rows) -> Result<Self, SampleError> {
         let m = rows.m();
         let items: Vec<_> = (0..m).into_par_iter().map(|i| Item::new(rows, i)).collect();
@@ -236,7 +257,8 @@ impl Polychoric {
         all.filter(|(_, pair)| pair.sparse).map(|(at, _)| at).collect()
     }
 
-    /// How many rows observe both of two different items.
+    /// How many rows observe both of two different items; 0 if they are too few for an estimate,
+    /// or one item is constant in them.
     pub fn count(&self, i: usize, j: usize) -> usize {
         self.pairs[i.max(j) * (i.max(j) - 1) / 2 + i.min(j)].count as usize
     }

@@ -124,6 +124,7 @@ pub fn questionnaires() -> Vec<Situation> {
         (8, 300, Shape::Random),
         (8, 2000, Shape::Random),
         (15, 300, Shape::Star),
+        (15, 2000, Shape::Star),
         (15, 2000, Shape::Random),
     ];
     kinds

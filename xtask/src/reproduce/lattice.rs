@@ -169,7 +169,7 @@ fn figures(results: &mut Results, points: &[Point], all: &[Vec<[u64; 2]>]) {
         let (verb, name) =
             (if holds { "meet" } else { "break" }, ["positivity", "tripod"][constraint]);
         let caption = format!(
-            "Figure 6.{}, in slices: the matrices that {verb} the {name} constraint, coloured by its posterior probability to the nearest 0.1.",
+            "Figure 6.{}, in slices: the matrices that {verb} the {name} constraint, coloured by its posterior probability to the nearest 0.1. All else is grey.",
             place + 2
         );
         results.page.figure(&format!("figure-6-{}", place + 2), caption, svg.finish());

@@ -119,6 +119,8 @@ struct Reader<'a> {
     pairs: Vec<(usize, usize)>,
     edges: Vec<Probe>,
     serial: bool,
+    /// What the leverages add up to: the rows' worth that fitting takes from a typical pair.
+    rows_spent: f64,
 }
 
 impl<'a> Reader<'a> {
@@ -138,6 +140,7 @@ impl<'a> Reader<'a> {
             pairs: pairs(data.m()).filter(|&(i, j)| data.count(i, j) > 0).collect(),
             edges: probes(fit, &tangent, k),
             serial: data.dependence().is_serial(),
+            rows_spent: 1.0 + shared_regression(fit),
             tangent,
         })
     }
@@ -161,7 +164,8 @@ impl<'a> Reader<'a> {
             columns.enumerate().map(read).collect::<Result<Vec<(f64, f64)>, FitError>>()?;
         let total: f64 = leverages.iter().map(|leverage| leverage.0).sum();
         let weight = |&(leverage, concentration): &(f64, f64)| {
-            (1.0 - leverage / total * concentration).max(0.01).sqrt().recip() as f32
+            (1.0 - self.rows_spent * leverage / total * concentration).max(0.01).sqrt().recip()
+                as f32
         };
         let mut gram = whole.inner_square();
         if self.serial {
@@ -197,6 +201,16 @@ impl<'a> Reader<'a> {
         entries.enumerate().for_each(|(k, value)| whole[k] = value as f32);
         vector::dot(&scores, &shift)
     }
+}
+
+/// Centring takes one row from every pair. Fitting the leaves' edges regresses each on its parent,
+/// which takes another from pairs with one parent, and ρ² of one from pairs whose parents correlate
+/// at ρ. This is the mean of that over the pairs: 1 for a star.
+fn shared_regression(fit: &Fit) -> f64 {
+    let (tree, m) = (fit.tree(), fit.tree().leaves());
+    let nodes = tree.node_correlations(fit.model().edges());
+    let total: f64 = pairs(m).map(|(i, j)| nodes[(tree.parent(i), tree.parent(j))].powi(2)).sum();
+    total / (m * (m - 1) / 2) as f64
 }
 
 /// For each inner edge, every branch at one end with every branch at the other; and for each edge

@@ -105,7 +105,7 @@ impl Table {
             Parser::new(&self.layout, columns, labels).map_err(|cause| self.input.error(cause))?;
         let parse = |chunk: &Chunk| {
             let mut piece = parser.parse(chunk);
-            if reduce && !piece.values.iter().any(|x| x.is_nan()) {
+            if reduce && piece.fault.is_none() && !piece.values.iter().any(|x| x.is_nan()) {
                 piece.moments =
                     Some(Moments::of(columns.len(), &std::mem::take(&mut piece.values)));
             }

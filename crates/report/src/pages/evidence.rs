@@ -207,11 +207,12 @@ pub(super) fn in_brief(
             )
         },
     );
-    let caution = if posterior.triple_count > 4 {
-        " It is often near 0 for true trees of this size."
-    } else {
-        ""
-    };
+    let caution =
+        if posterior.triple_count > 4 && posterior.joint.high.is_some_and(|high| high < 0.1) {
+            " It is often near 0 for true trees of this size."
+        } else {
+            ""
+        };
     document.item(format!(
         "Posterior probability that all the inequalities hold (n = {}): {}.{caution}{weakest}",
         count(posterior.n),
@@ -221,7 +222,7 @@ pub(super) fn in_brief(
         let worst = block.worst.first().map_or(String::new(), |row| {
             format!(" The worst tetrad is {} ({}).", grouping(&row.variables), p_is(row.p_value))
         });
-        document.item(format!("{sentence} This test rarely rejects.{worst}"));
+        document.item(format!("{sentence} This test is very conservative.{worst}"));
     }
     if detail == Detail::Full {
         lowest(document, posterior);

@@ -1,0 +1,10 @@
+//! The `gltm` binary, as users run it.
+
+mod answers;
+mod browser;
+mod corpus;
+mod manual;
+mod reference;
+mod refusals;
+mod run;
+mod typed;

@@ -1,0 +1,5 @@
+//! Runs the Rust in the manual as documentation tests.
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library.md")]
+struct Manual;
