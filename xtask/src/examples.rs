@@ -7,7 +7,7 @@ use gltm_tree::{Model, Tree};
 
 pub fn files() -> Result<Vec<(String, String)>> {
     // calm1 and calm2 are worded alike, which the model that the tutorial tests does not know.
-    let survey: Tree = "(((calm1:.15,calm2:.15):.25,calm3:.3,calm4:.35):.4,(drive1:.3,drive2:.25,drive3:.4,drive4:.3):.4,\
+    let survey: Tree = "(((calm1:.15,calm2:.15):.4,calm3:.2,calm4:.2):.4,(drive1:.3,drive2:.25,drive3:.4,drive4:.3):.4,\
         (trust1:.3,trust2:.35,trust3:.25,trust4:.4):.5);"
         .parse()?;
     let answers = generate::rows(

@@ -5,7 +5,7 @@
 //! ```
 //! use gltm_linalg::simd::{self, Isa, Kernel, Lanes};
 //!
-//! struct CountNegative<'a>(&'a [f64; 8]);
+//! struct CountNegative<'a>(&'a [f64; 16]);
 //! impl Kernel for CountNegative<'_> {
 //!     type Output = u32;
 //!     #[inline(always)]
@@ -14,7 +14,7 @@
 //!         registers.map(|values| Lanes::load(isa, values).negative().count_ones()).sum()
 //!     }
 //! }
-//! assert_eq!(simd::run(CountNegative(&[1., -2., 3., -4., 5., 6., 7., -8.])), 3);
+//! assert_eq!(simd::run(CountNegative(&std::array::from_fn(|k| k as f64 - 2.5))), 3);
 //! ```
 
 use pulp::Simd;
@@ -22,12 +22,12 @@ use std::ops::{Add, Div, Mul, Sub};
 use std::sync::atomic::{AtomicU8, Ordering};
 
 /// The most lanes that any instruction set has.
-pub const MAX_WIDTH: usize = 8;
+pub const MAX_WIDTH: usize = 16;
 
 /// An instruction set that the CPU was found to have.
 pub trait Isa: Simd {
-    /// Doubles in one register.
-    const WIDTH: usize = Self::F64_LANES;
+    /// Doubles in one [`Lanes`].
+    const WIDTH: usize = 2 * Self::F64_LANES;
     /// The sign bit of each lane, the first lane lowest.
     fn sign_bits(self, register: Self::f64s) -> u8;
 }
@@ -67,11 +67,11 @@ pub trait Kernel {
 /// The instruction sets, narrowest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
-    /// One lane.
+    /// No vector instructions.
     Scalar,
-    /// Four lanes.
+    /// Four doubles a register.
     Avx2,
-    /// Eight lanes.
+    /// Eight doubles a register.
     Avx512,
 }
 
@@ -131,54 +131,60 @@ pub fn widen<T>(loops: impl FnOnce() -> T) -> T {
     run(Loops(loops))
 }
 
-/// One register of doubles, with arithmetic lane by lane.
+/// Doubles with arithmetic lane by lane. They fill two registers, so that short loops have two
+/// chains of work to overlap.
 #[derive(Clone, Copy, Debug)]
-pub struct Lanes<I: Isa>(I::f64s, I);
+pub struct Lanes<I: Isa>([I::f64s; 2], I);
 
 impl<I: Isa> Lanes<I> {
     /// The mask with every lane's bit set.
-    pub const ALL: u8 = ((1u16 << I::WIDTH) - 1) as u8;
+    pub const ALL: u16 = ((1u32 << I::WIDTH) - 1) as u16;
 
     /// The same value in every lane.
     #[inline(always)]
     pub fn splat(isa: I, value: f64) -> Self {
-        Self(isa.splat_f64s(value), isa)
+        Self([isa.splat_f64s(value); 2], isa)
     }
 
     /// The first [`Isa::WIDTH`] values of a slice.
     #[inline(always)]
     pub fn load(isa: I, values: &[f64]) -> Self {
-        Self(I::as_simd_f64s(&values[..I::WIDTH]).0[0], isa)
+        let registers = I::as_simd_f64s(&values[..I::WIDTH]).0;
+        Self([registers[0], registers[1]], isa)
     }
 
     /// The value in one lane.
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> f64 {
-        pulp::bytemuck::cast_slice(std::slice::from_ref(&self.0))[lane]
+        pulp::bytemuck::cast_slice(&self.0)[lane]
     }
 
     /// The square root.
     #[inline(always)]
     pub fn sqrt(self) -> Self {
-        Self(self.1.sqrt_f64s(self.0), self.1)
+        let Self([a, b], isa) = self;
+        Self([isa.sqrt_f64s(a), isa.sqrt_f64s(b)], isa)
     }
 
     /// The absolute value.
     #[inline(always)]
     pub fn abs(self) -> Self {
-        Self(self.1.abs_f64s(self.0), self.1)
+        let Self([a, b], isa) = self;
+        Self([isa.abs_f64s(a), isa.abs_f64s(b)], isa)
     }
 
     /// The larger of two values.
     #[inline(always)]
     pub fn max(self, other: Self) -> Self {
-        Self(self.1.max_f64s(self.0, other.0), self.1)
+        let (Self([a, b], isa), [c, d]) = (self, other.0);
+        Self([isa.max_f64s(a, c), isa.max_f64s(b, d)], isa)
     }
 
     /// A mask of the lanes whose sign bit is set.
     #[inline(always)]
-    pub fn negative(self) -> u8 {
-        self.1.sign_bits(self.0)
+    pub fn negative(self) -> u16 {
+        let Self([a, b], isa) = self;
+        u16::from(isa.sign_bits(a)) | u16::from(isa.sign_bits(b)) << I::F64_LANES
     }
 }
 
@@ -188,7 +194,8 @@ macro_rules! operator {
             type Output = Self;
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                Self(self.1.$instruction(self.0, other.0), self.1)
+                let (Self([a, b], isa), [c, d]) = (self, other.0);
+                Self([isa.$instruction(a, c), isa.$instruction(b, d)], isa)
             }
         }
     };

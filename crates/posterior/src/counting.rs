@@ -106,12 +106,12 @@ struct Counting<'a> {
     checks: &'a Checks,
     tally: Tally,
     /// For each triple, the lanes in which it holds.
-    held: Vec<u8>,
+    held: Vec<u16>,
 }
 
 impl Visitor for Counting<'_> {
     #[inline(always)]
-    fn visit<I: Isa>(&mut self, r: &[Lanes<I>], live: u8) {
+    fn visit<I: Isa>(&mut self, r: &[Lanes<I>], live: u16) {
         let Checks { m, space, quartets } = self.checks;
         let needs_positive = *space == Space::Positive;
         let (mut all, mut positivity, mut next) = (live, live, 0);

@@ -27,7 +27,7 @@ pub(crate) fn slot(i: usize, j: usize) -> usize {
 /// Receives the draws.
 pub(crate) trait Visitor {
     /// `r` holds the correlations by [`slot`], and `live` has a bit for each lane that counts.
-    fn visit<I: Isa>(&mut self, r: &[Lanes<I>], live: u8);
+    fn visit<I: Isa>(&mut self, r: &[Lanes<I>], live: u16);
 }
 
 impl InverseWishart {
@@ -72,7 +72,7 @@ impl InverseWishart {
     pub fn draw(&self, draws: usize, stream: &mut Stream) -> Vec<Matrix> {
         struct Collect(usize, Vec<Matrix>);
         impl Visitor for Collect {
-            fn visit<I: Isa>(&mut self, r: &[Lanes<I>], live: u8) {
+            fn visit<I: Isa>(&mut self, r: &[Lanes<I>], live: u16) {
                 for lane in 0..live.count_ones() as usize {
                     let entry = |i, j| if i == j { 1.0 } else { r[slot(i, j)].lane(lane) };
                     self.1.push(Matrix::symmetric(self.0, entry));
@@ -120,7 +120,8 @@ impl<V: Visitor> Kernel for Draws<'_, V> {
             }
             for draw in (0..count).step_by(I::WIDTH) {
                 if draw % group == 0 {
-                    self.stream.fill_normal(normals);
+                    let wanted = group.min((count - draw).next_multiple_of(MAX_WIDTH));
+                    self.stream.fill_normal(&mut normals[..pairs * wanted]);
                 }
                 let one = Lanes::splat(isa, 1.0);
                 for (i, inverse) in diagonal.iter_mut().enumerate() {
@@ -158,14 +159,20 @@ fn unit_rows<I: Isa>(
             *entry = Lanes::splat(isa, lower[(i, j)]);
         }
         let mut length = Lanes::splat(isa, 0.0);
-        for k in (0..=i).rev() {
-            let value = row[k] * inverse_diagonal[k];
-            row[k] = value;
-            length = length + value * value;
-            let factors = &below[k * k.saturating_sub(1) / 2..][..k];
-            for (entry, &factor) in row[..k].iter_mut().zip(factors) {
-                *entry = *entry - value * factor;
+        // Two entries a pass, which halves the loads and stores that bound this loop.
+        for k in (1..=i).rev().step_by(2) {
+            let (upper, lower) = (&below[slot(0, k)..][..k], &below[slot(0, k) + 1 - k..][..k - 1]);
+            let first = row[k] * inverse_diagonal[k];
+            let second = (row[k - 1] - first * upper[k - 1]) * inverse_diagonal[k - 1];
+            (row[k], row[k - 1]) = (first, second);
+            length = length + (first * first + second * second);
+            for ((entry, &a), &b) in row[..k - 1].iter_mut().zip(upper).zip(lower) {
+                *entry = *entry - (first * a + second * b);
             }
+        }
+        if i % 2 == 0 {
+            row[0] = row[0] * inverse_diagonal[0];
+            length = length + row[0] * row[0];
         }
         let scale = Lanes::splat(isa, 1.0) / length.sqrt();
         for entry in row {
@@ -174,16 +181,20 @@ fn unit_rows<I: Isa>(
     }
 }
 
+/// The inner products of the rows, for two of the longer rows a pass.
 #[inline(always)]
 fn correlations<I: Isa>(isa: I, m: usize, rows: &[Lanes<I>], out: &mut [Lanes<I>]) {
-    for j in 1..m {
-        let long = &rows[j * (j + 1) / 2..][..j];
-        for (i, entry) in out[j * (j - 1) / 2..][..j].iter_mut().enumerate() {
-            let mut sum = Lanes::splat(isa, 0.0);
-            for (&a, &b) in rows[i * (i + 1) / 2..][..=i].iter().zip(long) {
-                sum = sum + a * b;
+    for j in (1..m).rev().step_by(2) {
+        let (long, other) = (&rows[j * (j + 1) / 2..][..j], &rows[j * (j - 1) / 2..][..j]);
+        for i in 0..j {
+            let [mut first, mut second] = [Lanes::splat(isa, 0.0); 2];
+            for ((&a, &b), &c) in rows[i * (i + 1) / 2..][..=i].iter().zip(long).zip(other) {
+                (first, second) = (first + a * b, second + a * c);
             }
-            *entry = sum;
+            out[j * (j - 1) / 2 + i] = first;
+            if i + 1 < j {
+                out[(j - 1) * (j - 2) / 2 + i] = second;
+            }
         }
     }
 }

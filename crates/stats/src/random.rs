@@ -34,7 +34,7 @@ impl Seed {
 
 /// One ChaCha8 stream. Its variates are the same on every CPU.
 ///
-/// Normal variates have single precision and reach 6.66 standard deviations.
+/// Normal variates have single precision, and reach beyond nine standard deviations.
 pub struct Stream {
     rng: ChaCha8Rng,
     spare: [f32; BATCH],
@@ -52,9 +52,9 @@ impl Stream {
         self.rng.random_range(0..count)
     }
 
-    /// 64 fair bits.
-    pub fn bits(&mut self) -> u64 {
-        self.rng.next_u64()
+    /// 32 fair bits.
+    pub fn bits(&mut self) -> u32 {
+        self.rng.next_u32()
     }
 
     /// Puts items in a uniformly random order.
@@ -97,18 +97,27 @@ impl Stream {
     }
 
     /// Box and Muller's transform. The angle covers a quarter turn, where short series are exact
-    /// enough; one bit swaps the pair and another negates it, which covers the circle.
+    /// enough; one bit swaps the pair and another negates it, which covers the circle in 65,536
+    /// directions. Random bits are the main cost, so the radius too gets sixteen, and more only in
+    /// the one case in a thousand that lies in the tail.
     #[inline(always)]
     fn refill(&mut self) {
         const HALF: usize = BATCH / 2;
-        let mut words = [0u32; BATCH];
-        self.rng.fill(&mut words);
+        const COARSE: u16 = 64;
+        let mut bits = [0u16; BATCH];
+        self.rng.fill(&mut bits);
+        let (lengths, turns) = bits.split_at(HALF);
+        let mut uniforms: [f32; HALF] = std::array::from_fn(|k| f32::from(lengths[k]) + 0.5);
+        if lengths.iter().fold(u16::MAX, |least, &length| least.min(length)) < COARSE {
+            for k in (0..HALF).filter(|&k| lengths[k] < COARSE) {
+                uniforms[k] = f32::from(lengths[k]) + (1.0 - self.uniform(0.0, 1.0)) as f32;
+            }
+        }
         for k in 0..HALF {
-            let (length, turn) = (words[k], words[HALF + k]);
-            let uniform = ((length >> 1) as i32 as f32 + 0.5) * (1.0 / 2_147_483_648.0);
+            let (uniform, turn) = (uniforms[k] * (1.0 / 65_536.0), i32::from(turns[k] as i16));
             let radius = (-2.0 * simd::ln(uniform)).abs().sqrt();
-            let radius = f32::from_bits(radius.to_bits() | (turn << 31));
-            let angle = (turn as i32 >> 2) as f32 * (std::f32::consts::FRAC_PI_4 / 536_870_912.0);
+            let radius = f32::from_bits(radius.to_bits() | ((turn as u32) << 31));
+            let angle = ((turn >> 2) as f32 + 0.5) * (std::f32::consts::FRAC_PI_4 / 8192.0);
             let (sin, cos) = simd::sin_cos(angle);
             let (first, second) = if turn & 2 == 0 { (sin, cos) } else { (cos, sin) };
             self.spare[k] = radius * first;
@@ -129,7 +138,7 @@ impl Stream {
     /// This is Marsaglia and Tsang's gamma sampler: with d = dof/2 − 1/3 and w = z/√(9d), accept
     /// 2d(1 + w)³ when ln u < 3d [ln(1 + w) − w + w²/2 − w³/3]. The bracket is at least
     /// −w⁴/(4 min(1, 1 + w)) and ln u ≤ u − 1, which accepts all but about 1/(36d) of the
-    /// candidates without a logarithm.
+    /// candidates without a logarithm. Only the first byte of u is drawn unless it is needed.
     pub fn fill_chi_square(&mut self, dof: f64, out: &mut [f64]) {
         if dof < 2.0 {
             self.fill_chi_square(dof + 2.0, out);
@@ -138,23 +147,22 @@ impl Stream {
         }
         let d = dof / 2.0 - 1.0 / 3.0;
         let spread = 1.0 / (9.0 * d).sqrt();
-        let open_unit = |word: u32| (f64::from(word) + 0.5) * (1.0 / 4_294_967_296.0);
         let certain = move |w: f64, u: f64| {
             let floor = if w < 0.0 { 1.0 + w } else { 1.0 };
             (1.0 - u) * floor > 0.75 * d * (w * w) * (w * w)
         };
         let value = move |w: f64| 2.0 * d * (1.0 + w) * (1.0 + w) * (1.0 + w);
         for chunk in out.chunks_mut(BATCH) {
-            let (mut normals, mut words) = ([0.0; BATCH], [0u32; BATCH]);
-            let (normals, words) = (&mut normals[..chunk.len()], &mut words[..chunk.len()]);
+            let (mut normals, mut bytes) = ([0.0; BATCH], [0u8; BATCH]);
+            let (normals, bytes) = (&mut normals[..chunk.len()], &mut bytes[..chunk.len()]);
             self.fill_normal(normals);
-            self.rng.fill(words);
+            self.rng.fill(bytes);
             let doubtful = simd::widen(
                 #[inline(always)]
                 || {
                     let mut doubtful = 0u64;
-                    for ((x, z), &word) in chunk.iter_mut().zip(&*normals).zip(&*words) {
-                        let accepted = certain(spread * z, open_unit(word));
+                    for ((x, z), &byte) in chunk.iter_mut().zip(&*normals).zip(&*bytes) {
+                        let accepted = certain(spread * z, (f64::from(byte) + 1.0) / 256.0);
                         *x = if accepted { value(spread * z) } else { -1.0 };
                         doubtful += u64::from(!accepted);
                     }
@@ -163,9 +171,10 @@ impl Stream {
             );
             let open = chunk.iter_mut().enumerate().filter(|(_, x)| **x < 0.0);
             for (k, x) in open.take(doubtful as usize) {
-                let (mut w, mut u) = (spread * normals[k], open_unit(words[k]));
+                let (mut w, mut u) =
+                    (spread * normals[k], (f64::from(bytes[k]) + self.uniform(0.0, 1.0)) / 256.0);
                 while w <= -1.0 || u.ln() >= 3.0 * d * (w.ln_1p() - w * (1. - w * (0.5 - w / 3.))) {
-                    (w, u) = (spread * self.normal(), open_unit(self.rng.next_u32()));
+                    (w, u) = (spread * self.normal(), self.uniform(0.0, 1.0));
                 }
                 *x = value(w);
             }

@@ -120,8 +120,8 @@ impl Sweep<'_> {
     /// For ab|cd, ac|bd and ad|bc, the lanes in which the tree makes the tetrad vanish: those
     /// whose two products run over paths of equal total length.
     #[inline(always)]
-    fn implied<I: Isa>(&self, isa: I, start: usize, [b, c, d]: [usize; 3]) -> [u8; 3] {
-        let Some(lengths) = self.lengths else { return [u8::MAX; 3] };
+    fn implied<I: Isa>(&self, isa: I, start: usize, [b, c, d]: [usize; 3]) -> [u16; 3] {
+        let Some(lengths) = self.lengths else { return [u16::MAX; 3] };
         let [ab, ac, ad] = load(isa, lengths, start, [b, c, d]);
         let [bc, bd, cd, half] =
             splat(isa, [lengths[(b, c)], lengths[(b, d)], lengths[(c, d)], 0.5]);

@@ -206,10 +206,10 @@ impl Race<'_> {
             )
         };
         let (ours, pandas) = (
-            time(1, || read().expect("a table")),
+            time(rayon::current_num_threads(), || read().expect("a table")),
             ("pandas", self.rig.baseline("arrays.py", "covariance rows.csv")?),
         );
-        self.add("a CSV of 1,000,000 × 20 to its covariance", ours, pandas, 2.0);
+        self.add("a CSV of 1,000,000 × 20 to its covariance, both on all cores", ours, pandas, 2.0);
         Ok(())
     }
 

@@ -32,10 +32,30 @@ pub(super) struct Features {
 pub(super) struct Replicate {
     /// The pairs' scores and then the edges', one column a unit.
     pub local: Dense<f32>,
-    /// The inner products of the units' whole scores.
-    pub gram: Dense<f32>,
+    pub whole: Whole,
     /// 1/√(1 − leverage), which gives a flipped unit back what fitting took from it.
     pub weights: Vec<f32>,
+}
+
+/// The units' whole scores, in whichever form is smaller.
+pub(super) enum Whole {
+    /// One column a unit.
+    Scores(Dense<f32>),
+    /// Their inner products.
+    Gram(Dense<f32>),
+}
+
+impl Whole {
+    /// The squared length of the weighted sum of the scores, for each row of weights.
+    pub fn squared_lengths(&self, weights: &Dense<f32>) -> Vec<f32> {
+        let (Self::Scores(matrix) | Self::Gram(matrix)) = self;
+        let (products, mut lengths) = (weights.times_t(matrix), vec![0.0; weights.rows()]);
+        let partners = if matches!(self, Self::Gram(_)) { weights } else { &products };
+        for (products, partners) in products.columns().zip(partners.columns()) {
+            lengths.iter_mut().zip(products).zip(partners).for_each(|((sum, a), b)| *sum += a * b);
+        }
+        lengths
+    }
 }
 
 impl Features {
@@ -65,12 +85,12 @@ impl Features {
             }
         }
         let scale = |&square: &f64| if square > DETERMINED * n { 1.0 / square.sqrt() } else { 0.0 };
+        let ones = Dense::from_fn(1, replicates[0].weights.len(), |_, _| 1.0);
         let scales: Vec<f64> = squares.iter().map(scale).collect();
         Ok(Self {
             m,
             observed: sums.iter().zip(&scales).map(|(sum, scale)| (sum * scale) as f32).collect(),
-            observed_sum: replicates[0].gram.values().iter().map(|&x| f64::from(x)).sum::<f64>()
-                as f32,
+            observed_sum: replicates[0].whole.squared_lengths(&ones)[0],
             scales: scales.iter().map(|&scale| scale as f32).collect(),
             pairs: reader.pairs,
             edges: reader.edges.into_iter().map(|probe| probe.finding).collect(),
@@ -167,12 +187,15 @@ impl<'a> Reader<'a> {
             (1.0 - self.rows_spent * leverage / total * concentration).max(0.01).sqrt().recip()
                 as f32
         };
-        let mut gram = whole.inner_square();
-        if self.serial {
+        let whole = if self.serial || whole.rows() > units {
+            let mut gram = whole.inner_square();
             // Blocks that touch still correlate, and over many pairs that would add up to a bias.
-            (1..units).for_each(|unit| gram.set_both(unit - 1, unit, 0.0));
-        }
-        Ok(Replicate { local, gram, weights: leverages.iter().map(weight).collect() })
+            (1..units).filter(|_| self.serial).for_each(|unit| gram.set_both(unit - 1, unit, 0.0));
+            Whole::Gram(gram)
+        } else {
+            Whole::Scores(whole)
+        };
+        Ok(Replicate { local, whole, weights: leverages.iter().map(weight).collect() })
     }
 
     /// Writes one unit's features, and gives its leverage sᵀI⁻¹s.

@@ -83,18 +83,23 @@ impl Statistics {
     fn block(features: &Features, index: usize, stream: &mut Stream) -> Self {
         let replicate = &features.replicates[index % features.replicates.len()];
         let mut signs = Dense::<f32>::zeros(BLOCK, replicate.weights.len());
-        for (column, weight) in signs.values_mut().chunks_exact_mut(BLOCK).zip(&replicate.weights) {
-            for run in column.chunks_exact_mut(64) {
-                let bits = stream.bits();
-                for (k, sign) in run.iter_mut().enumerate() {
-                    *sign = f32::from_bits(weight.to_bits() | ((bits >> k) as u32) << 31);
+        simd::widen(
+            #[inline(always)]
+            || {
+                for (column, weight) in
+                    signs.values_mut().chunks_exact_mut(BLOCK).zip(&replicate.weights)
+                {
+                    for run in column.as_chunks_mut::<32>().0 {
+                        let bits = stream.bits();
+                        *run = std::array::from_fn(|k| {
+                            f32::from_bits(weight.to_bits() | (bits >> k) << 31)
+                        });
+                    }
                 }
-            }
-        }
-        let mut out = Self::zeros(features.m, BLOCK);
-        for (signs, products) in signs.columns().zip(signs.times(&replicate.gram).columns()) {
-            out.sum.iter_mut().zip(signs).zip(products).for_each(|((sum, w), p)| *sum += w * p);
-        }
+            },
+        );
+        let mut out =
+            Self { sum: replicate.whole.squared_lengths(&signs), ..Self::zeros(features.m, BLOCK) };
         for start in (0..features.scales.len()).step_by(TILE) {
             let tile = start..features.scales.len().min(start + TILE);
             let sums = signs.times_t_rows(&replicate.local, tile.clone());

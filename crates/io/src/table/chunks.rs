@@ -3,8 +3,10 @@
 use crate::records::Separator;
 use std::io::Read;
 
-/// Bytes in a chunk. The first must hold the whole head.
-const CHUNK: usize = 2 * super::HEAD_BYTES;
+/// Bytes in a chunk: few enough to stay in cache.
+const CHUNK: usize = 1 << 19;
+/// Bytes in the first chunk, which must hold the whole head, and in one that has a very long row.
+const LARGE_CHUNK: usize = 2 * super::HEAD_BYTES;
 /// Bytes that are held back, so that any footer is in the last chunk.
 const TAIL: usize = 1 << 16;
 
@@ -27,19 +29,18 @@ impl Chunks {
         Self { reader, separator, rest: Some(Vec::new()), is_first: true }
     }
 
-    fn read(&mut self, mut text: Vec<u8>) -> Result<Chunk, String> {
-        let is_first = std::mem::take(&mut self.is_first);
-        if !is_first {
-            text.reserve(CHUNK);
-        }
+    /// Reads `size` more bytes, and gives the whole records among them, if there are any.
+    fn read(&mut self, text: &mut Vec<u8>, size: usize) -> Result<Option<Chunk>, String> {
+        text.reserve(size.min(CHUNK));
         let read = self
             .reader
             .by_ref()
-            .take(CHUNK as u64)
-            .read_to_end(&mut text)
+            .take(size as u64)
+            .read_to_end(text)
             .map_err(|cause| cause.to_string())?;
-        if read < CHUNK {
-            return Ok(Chunk { text, is_first, is_last: true });
+        let is_first = std::mem::take(&mut self.is_first);
+        if read < size {
+            return Ok(Some(Chunk { text: std::mem::take(text), is_first, is_last: true }));
         }
         let body = &text[..text.len() - TAIL];
         let mut cut = memchr::memrchr(b'\n', body)
@@ -53,13 +54,10 @@ impl Chunks {
             });
         }
         if cut == 0 {
-            return Err(format!(
-                "a row is longer than {} MiB; is a quote never closed?",
-                CHUNK >> 20
-            ));
+            return Ok(None);
         }
         self.rest = Some(text.split_off(cut));
-        Ok(Chunk { text, is_first, is_last: false })
+        Ok(Some(Chunk { text: std::mem::take(text), is_first, is_last: false }))
     }
 }
 
@@ -67,6 +65,14 @@ impl Iterator for Chunks {
     type Item = Result<Chunk, String>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.rest.take().map(|rest| self.read(rest))
+        let mut text = self.rest.take()?;
+        let mut sizes = [CHUNK, LARGE_CHUNK].into_iter().skip(usize::from(self.is_first));
+        let chunk = sizes.find_map(|size| self.read(&mut text, size).transpose());
+        chunk.or_else(|| {
+            Some(Err(format!(
+                "a row is longer than {} MiB; is a quote never closed?",
+                LARGE_CHUNK >> 20
+            )))
+        })
     }
 }

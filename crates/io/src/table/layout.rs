@@ -144,19 +144,32 @@ impl Layout {
         cell::is_gap(text) || self.missing_codes.iter().any(|code| code == text)
     }
 
+    /// The plain number at the start of some text, and its length.
+    #[inline(always)]
+    pub fn leading_value(&self, text: &[u8], decimal: Decimal) -> Option<(f64, usize)> {
+        let (value, length) = fast_float2::parse_partial::<f64, _>(text).ok()?;
+        (decimal == Decimal::Point && value.is_finite())
+            .then(|| (self.unless_missing(value), length))
+    }
+
+    #[inline(always)]
+    fn unless_missing(&self, value: f64) -> f64 {
+        if !self.missing_values.is_empty() && self.missing_values.contains(&value) {
+            f64::NAN
+        } else {
+            value
+        }
+    }
+
     /// A cell's value, NaN for a gap, or `None` if it is neither.
-    #[inline]
     pub fn value(&self, raw: &[u8], decimal: Decimal) -> Option<f64> {
-        let quick =
-            (decimal == Decimal::Point).then(|| fast_float2::parse::<f64, _>(raw).ok()).flatten();
-        let value = match quick.filter(|value| value.is_finite()) {
-            Some(value) => value,
-            None => match crate::records::label(raw) {
-                text if self.is_gap(text) => f64::NAN,
-                text => cell::number(text, decimal)?,
+        match self.leading_value(raw, decimal) {
+            Some((value, length)) if length == raw.len() => Some(value),
+            _ => match crate::records::label(raw) {
+                text if self.is_gap(text) => Some(f64::NAN),
+                text => cell::number(text, decimal).map(|value| self.unless_missing(value)),
             },
-        };
-        Some(if self.missing_values.contains(&value) { f64::NAN } else { value })
+        }
     }
 
     /// One column's values in the head, without gaps and text.

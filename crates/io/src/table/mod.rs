@@ -4,6 +4,7 @@ mod body;
 mod choice;
 mod chunks;
 mod layout;
+mod parser;
 mod roles;
 
 pub use body::Body;

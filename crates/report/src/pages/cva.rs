@@ -97,7 +97,7 @@ fn components(document: &mut Document, body: &CvaBody, shown: usize, detail: Det
             .map(|found| (2.0 * found.skewness_p_value.min(found.kurtosis_p_value)).min(1.0));
         let cells = [
             Cell::count(k + 1),
-            Cell::text(component.variates.iter().join(" × ")),
+            Cell::text(component.variates[usize::from(body.shape[0] == 1)..].iter().join(" × ")),
             Cell::number(component.share, percent),
             Cell::number(component.cumulative, percent),
             Cell::fixed(test.map(|test| test.sample.n as f64), 0),

@@ -159,6 +159,9 @@ fn places(document: &mut Document, misfit: &Misfit, alpha: f64, verdict: Verdict
             p_is(triple.p_value)
         ));
     }
+    if verdict != Verdict::Rejected && misfit.worst_pairs.iter().any(|pair| pair.p_value <= alpha) {
+        document.item("A pair stands out among the pairs, but not once the other ways to fail are allowed for too.");
+    }
     if verdict == Verdict::Rejected && misfit.worst_pairs.iter().all(|pair| pair.p_value > alpha) {
         let diffuse = misfit
             .diffuse_p_value
