@@ -131,7 +131,8 @@ fn parse(lines: &[Line], spaced: bool, decimal: Option<Decimal>) -> Result<Print
     let numbered = header.is_some_and(is_numbered);
     let is_note = |line: &&Line| {
         let start = line.cells.join(" ").to_lowercase();
-        start.starts_with(['*', '†'])
+        (start.starts_with(['*', '†']) && start.contains(['<', '=', '≤'])
+            || start.contains("significant at"))
             || ["note.", "note:", "notes", "note ", "n =", "n=", "source"]
                 .iter()
                 .any(|word| start.starts_with(word))

@@ -35,7 +35,7 @@ pub struct PairFault {
     pub implied: f64,
     /// The difference.
     pub residual: f64,
-    /// The standardised score, which orders the list.
+    /// The standardised score; positive if they are more alike than the tree allows.
     pub z: f64,
     /// Its p-value, adjusted for all pairs.
     pub p_value: f64,

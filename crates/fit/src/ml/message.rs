@@ -124,6 +124,17 @@ impl Message {
         )
     }
 
+    /// The squared correlation in the data of each of some scores with each of some others.
+    pub fn squared_correlations(first: &[Self], second: &[Self]) -> Matrix {
+        let stack = |messages: &[Self], half: usize| {
+            let m = messages[0].vectors.len() / 2;
+            let scales: Vec<f64> =
+                messages.iter().map(|one| one.summary.variance.max(1e-30).sqrt().recip()).collect();
+            Matrix::from_fn(m, messages.len(), |i, k| messages[k].vectors[half * m + i] * scales[k])
+        };
+        stack(first, 0).t_times(&stack(second, 1)).map(|r| r * r)
+    }
+
     /// Becomes the join of two messages, each passed through an edge.
     pub fn set_join(&mut self, (first, x): (&Self, f64), (second, y): (&Self, f64)) {
         let cross = x * y * first.cross(second);

@@ -1,6 +1,7 @@
 //! Heuristic search for the binary tree with the highest likelihood.
 
 mod moves;
+mod reconnect;
 mod start;
 mod support;
 

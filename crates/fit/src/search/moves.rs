@@ -14,21 +14,21 @@ const HOPELESS: f64 = 40.0;
 pub(super) struct Climber<'a> {
     pub network: Network<'a>,
     /// One unit of deviance, on the scale of the objective.
-    deviance: f64,
+    pub deviance: f64,
     /// The message that arrives at each depth of a walk.
     trail: Vec<Message>,
 }
 
 /// A place for a pruned subtree.
 #[derive(Clone, Copy)]
-struct Graft {
-    value: f64,
+pub(super) struct Graft {
+    pub value: f64,
     /// The end of the target edge that faces the old place.
-    end: usize,
+    pub end: usize,
     /// The new node's edges to the subtree, towards the old place, and away from it.
-    edges: [f64; 3],
+    pub edges: [f64; 3],
     /// The end at the old place that leads towards the target.
-    way: usize,
+    pub way: usize,
 }
 
 impl<'a> Climber<'a> {
@@ -37,11 +37,11 @@ impl<'a> Climber<'a> {
     }
 
     /// The least gain that counts.
-    fn gain(&self) -> f64 {
+    pub fn gain(&self) -> f64 {
         (1e-3 * self.deviance).max(1e-10)
     }
 
-    fn relax_around(&mut self, edge: usize, radius: usize, passes: usize) -> f64 {
+    pub fn relax_around(&mut self, edge: usize, radius: usize, passes: usize) -> f64 {
         let near = self.network.around(edge, radius);
         self.network.relax(&near, passes, self.gain())
     }
@@ -68,10 +68,11 @@ impl<'a> Climber<'a> {
             let order = self.network.all();
             let before = value.min(self.network.relax(&order, 10, self.gain()));
             for &edge in &order {
-                self.regraft(2 * edge, 12);
-                self.regraft(2 * edge + 1, 12);
+                self.regraft(2 * edge, self.network.leaves());
+                self.regraft(2 * edge + 1, self.network.leaves());
                 self.exchange(edge);
             }
+            order.iter().for_each(|&edge| self.reconnect(edge));
             value = self.network.value(0);
             if reported + 1 < STAGES {
                 counter.advance(1);
@@ -100,8 +101,17 @@ impl<'a> Climber<'a> {
         let Some(graft) = best.filter(|graft| graft.value < now - self.gain()) else {
             return false;
         };
-        let (way, back) = (graft.way, ways[0] + ways[1] - graft.way);
+        self.transplant(end, graft);
+        self.relax_around(graft.way / 2, 1, 2);
+        self.relax_around(end / 2, 2, 2);
+        true
+    }
+
+    /// Moves this end's node, with the subtree beyond its edge.
+    pub(super) fn transplant(&mut self, end: usize, graft: Graft) {
         let net = &mut self.network;
+        let [a, b] = net.others(end).expect("a hidden node");
+        let (way, back) = (graft.way, a + b - graft.way);
         net.set(way / 2, net.edges()[way / 2] * net.edges()[back / 2]);
         // The first swap closes the gap and leaves `back` as a loop; the second opens it at the target.
         net.swap(way, back ^ 1);
@@ -110,9 +120,6 @@ impl<'a> Climber<'a> {
             .into_iter()
             .zip(graft.edges)
             .for_each(|(end, rho)| net.set(end / 2, rho));
-        self.relax_around(way / 2, 1, 2);
-        self.relax_around(end / 2, 2, 2);
-        true
     }
 
     /// Walks away from the old place along `way`, carrying the message of all that is left behind.

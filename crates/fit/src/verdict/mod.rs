@@ -101,6 +101,11 @@ pub fn test(data: &Data, fit: &Fit, settings: &TestSettings) -> Result<Test, Fit
     let pairs = features.pairs.iter().copied().zip(features.observed_pairs());
     let mut edges =
         findings(features.edges.iter().copied().zip(features.observed_edges()), &statistics.edge);
+    let mut pairs = findings(pairs, &statistics.pair);
+    // A standardised score saturates under gross misfit, so pairs that no flip reaches are put in
+    // order of the size of theirs.
+    let beyond = pairs.partition_point(|pair| pair.p_value <= 1.0 / statistics.len() as f64);
+    pairs[..beyond].sort_by(|a, b| features.size(b.place).total_cmp(&features.size(a.place)));
     let mut seen = vec![false; fit.tree().edges()];
     edges.retain(|finding| !std::mem::replace(&mut seen[finding.place.edge], true));
     let (leaves, worst_leaf) = statistics.standardised_leaves();
@@ -108,7 +113,7 @@ pub fn test(data: &Data, fit: &Fit, settings: &TestSettings) -> Result<Test, Fit
         p_value: combine(&statistics),
         diffuse_p_value: tail_shares(&statistics.sum)[0],
         flips: statistics.len() - 1,
-        pairs: findings(pairs, &statistics.pair),
+        pairs,
         leaves: findings(leaves.into_iter().enumerate(), &worst_leaf),
         edges,
     })

@@ -41,7 +41,7 @@ impl Page for Answer<CvaBody> {
         });
         components(&mut document, body, shown, detail);
         document.heading("Each direction");
-        directions(&mut document, body, detail);
+        directions(&mut document, body, self.settings.alpha, detail);
         if detail == Detail::Full {
             cva_figures::draw(&mut document, body, &self.sample.variables);
             attach(&mut document, body, &self.sample.variables);
@@ -105,11 +105,7 @@ fn components(document: &mut Document, body: &CvaBody, shown: usize, detail: Det
             Cell::probability(normal),
             Cell::probability(test.and_then(|test| test.body.p_value)),
             Cell::text(test.map_or("not tested", |test| verdict_word(test.body.verdict))),
-            Cell::text(
-                topology(k)
-                    .unwrap_or_default()
-                    .replace(',', if detail == Detail::Full { ",\u{200b}" } else { "," }),
-            ),
+            Cell::text(topology(k).unwrap_or_default()),
         ];
         table.row(cells.into_iter().take(columns));
     }
@@ -131,7 +127,7 @@ fn components(document: &mut Document, body: &CvaBody, shown: usize, detail: Det
     }
 }
 
-fn directions(document: &mut Document, body: &CvaBody, detail: Detail) {
+fn directions(document: &mut Document, body: &CvaBody, alpha: f64, detail: Detail) {
     let mut table = Table::new("box-m", &["direction", "groups", "Box's M", "df", "p"]);
     for (axis, name) in named_directions(body) {
         let direction = &body.directions[axis];
@@ -142,18 +138,20 @@ fn directions(document: &mut Document, body: &CvaBody, detail: Detail) {
         let equal = direction.box_m.first().map_or(String::new(), |all| {
             let apart = direction.box_m[1..]
                 .iter()
-                .filter(|row| row.p_value <= 0.05)
+                .filter(|row| row.p_value <= alpha)
                 .filter_map(|row| row.group.clone())
                 .collect_vec();
             let apart = if apart.is_empty() {
                 String::new()
             } else {
-                format!("; unlike the rest at 5%: {}", words::names(&apart, 6))
+                format!("; unlike the rest: {}", words::names(&apart, 6))
             };
-            format!(
-                " Equal covariances in all groups, as CVA assumes (Box's M): {}{apart}.",
-                p_is(all.p_value)
-            )
+            let finding = if all.p_value <= alpha {
+                "differ, though CVA assumes them equal"
+            } else {
+                "may be equal, as CVA assumes"
+            };
+            format!(" The groups' covariances {finding} (Box's M, {}{apart}).", p_is(all.p_value))
         });
         document.item(format!("Along the {name} ({} points), the variates' shares and their sums are {shares}.{equal}", direction.points));
         for row in &direction.box_m {
