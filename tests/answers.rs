@@ -34,7 +34,8 @@ fn column_order_threads_and_instruction_set_change_nothing() {
 fn a_simulated_tree_is_found_fitted_and_simulated_again() {
     let folder = Folder::new();
     folder.text("gltm simulate --leaves 10 --n 3000 --edges 0.7,0.9 --newick truth.nwk > rows.csv");
-    let found = folder.json("gltm search rows.csv --tree truth.nwk --newick best.nwk");
+    let found =
+        folder.json("gltm search rows.csv --tree truth.nwk --newick best.nwk --alpha 0.001");
     assert_eq!(
         (&found["verdict"], &found["difference"]),
         (&json!("not_rejected"), &json!({"lost": [], "gained": []}))
@@ -45,11 +46,13 @@ fn a_simulated_tree_is_found_fitted_and_simulated_again() {
             .all(|edge| number(&edge["support"]) > 0.9)
     );
     assert_eq!(
-        folder.json("gltm simulate --tree best.nwk --n 500 | gltm test - --tree truth.nwk")["verdict"],
+        folder.json(
+            "gltm simulate --tree best.nwk --n 500 | gltm test - --tree truth.nwk --alpha 0.001"
+        )["verdict"],
         "not_rejected"
     );
 
-    let compared = folder.json("gltm test rows.csv --tree star --tree truth.nwk");
+    let compared = folder.json("gltm test rows.csv --tree star --tree truth.nwk --alpha 0.001");
     let rows: Vec<_> = (0..2)
         .map(|k| {
             (&compared["candidates"][k]["given"], &compared["candidates"][k]["in_confidence_set"])
@@ -93,6 +96,19 @@ fn data_that_cannot_tell_are_inconclusive() {
         folder.json("gltm test holzinger.csv --tree holzinger.nwk --cluster school")["verdict"],
         "inconclusive"
     );
+}
+
+#[test]
+fn one_wild_value_never_passes_a_false_tree() {
+    let folder = Folder::new();
+    for value in [15, 22, 26, 33, 500] {
+        let slip = format!("awk -F, -v OFS=, 'NR == 5 {{ $7 = {value} }} 1' holzinger.csv");
+        let answer = folder.json(&format!("{slip} | gltm test - --tree star --columns x1:x9"));
+        assert!(
+            answer["verdict"] != "not_rejected" && (value < 20 || has_note(&answer, "outlier")),
+            "{value}"
+        );
+    }
 }
 
 #[test]

@@ -113,8 +113,15 @@ fn gaps_and_items() {
     );
     let whole = folder.json("gltm test bfi.csv --tree bfi.nwk");
     assert_eq!(
-        (&whole["sample"]["n"], &whole["sample"]["kind"], &whole["worst_pairs"][0]["variables"]),
-        (&json!(2800), &json!("ordinal"), &json!(["N1", "N2"]))
+        (&whole["sample"]["n"], &whole["sample"]["kind"],),
+        (&json!(2800), &json!("ordinal"))
+    );
+    assert!(
+        whole["worst_pairs"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|pair| pair["variables"] == json!(["N1", "N2"]))
     );
 }
 

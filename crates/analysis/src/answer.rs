@@ -1,6 +1,7 @@
 //! What every answer has: its settings, its notes and its sample.
 
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 /// The version of the JSON's layout. Keys may be added without changing it.
 pub const SCHEMA_VERSION: u32 = 1;
@@ -14,8 +15,8 @@ pub struct Answer<T> {
     pub version: &'static str,
     /// The command.
     pub command: &'static str,
-    /// The shared settings. A command's own are in its body.
-    pub settings: Settings,
+    /// The settings.
+    pub settings: Recorded,
     /// What was left out, assumed or undefined, and why.
     pub notes: Vec<Note>,
     /// What was analysed.
@@ -29,6 +30,7 @@ impl<T> Answer<T> {
     pub(crate) fn new(
         command: &'static str,
         settings: &Settings,
+        options: Options,
         notes: Vec<Note>,
         sample: SampleInfo,
         body: T,
@@ -38,12 +40,39 @@ impl<T> Answer<T> {
             schema_version: SCHEMA_VERSION,
             version,
             command,
-            settings: settings.clone(),
+            settings: Recorded { shared: settings.clone(), options },
             notes,
             sample,
             body,
         }
     }
+}
+
+/// The settings behind an answer.
+#[derive(Clone, Debug, Serialize)]
+pub struct Recorded {
+    /// Those that commands share.
+    #[serde(flatten)]
+    pub shared: Settings,
+    /// The command's own, as they were applied.
+    #[serde(flatten)]
+    pub options: BTreeMap<&'static str, Setting>,
+}
+
+pub(crate) type Options = BTreeMap<&'static str, Setting>;
+
+/// The value of one option.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Setting {
+    /// On or off.
+    Flag(bool),
+    /// A count.
+    Count(usize),
+    /// A number.
+    Number(f64),
+    /// A choice.
+    Word(&'static str),
 }
 
 /// A remark on an answer.

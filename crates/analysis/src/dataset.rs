@@ -1,5 +1,6 @@
 //! From what was read to what each part of an analysis needs.
 
+use crate::answer::Options;
 use crate::{
     AnalysisError, Answer, MAX_VARIABLES, Note, SampleInfo, Scale, Settings, naming, unsupported,
 };
@@ -64,6 +65,8 @@ pub(crate) struct Study<'a> {
     pub progress: Progress<'a>,
     pub notes: Vec<Note>,
     pub info: SampleInfo,
+    /// The command's own options, to record beside the settings.
+    pub options: Options,
     /// In order of name.
     rows: Option<Rows>,
     clusters: Option<Vec<usize>>,
@@ -98,8 +101,16 @@ impl<'a> Study<'a> {
         let Dataset { observed, clusters, notes } = dataset;
         let clusters = clusters.map(|labels| naming::levels(labels.iter()).1);
         let info = SampleInfo { variables, kind: "continuous", ..SampleInfo::default() };
-        let mut study =
-            Self { settings, progress, notes, info, rows: None, clusters, complete: None };
+        let mut study = Self {
+            settings,
+            progress,
+            notes,
+            info,
+            options: Options::new(),
+            rows: None,
+            clusters,
+            complete: None,
+        };
         if let Observed::Matrix(sample) = &observed {
             study.describe_matrix(sample)?;
         }
@@ -122,6 +133,9 @@ impl<'a> Study<'a> {
         }
         let is_correlation = sample.deviations().iter().all(|&sd| sd == 1.0);
         self.info.kind = if is_correlation { "correlation_matrix" } else { "covariance_matrix" };
+        if sample.deviations().iter().all(|&sd| sd < 1.0) {
+            self.note("small_variances", "The diagonal is below 1, and was read as variances. If it holds reliabilities, put 1 in their place.");
+        }
         self.note(
             "assumes_gaussian",
             "A matrix cannot show heavy tails, skew or dependent rows, so this answer assumes independent \
@@ -280,6 +294,17 @@ impl<'a> Study<'a> {
                  {groups} blocks of {length}. Set another length with --block; --block 1 turns this off."
             ));
         }
+        if let Some(outlier) = crate::judge::outlier(&data, 0.25) {
+            self.note(
+                "outlier",
+                format!(
+                    "Check for a slip: {outlier}. It sways the correlations and weakens the test."
+                ),
+            );
+        }
+        if data.n() < 20 && data.m() > 3 * data.n() && data.rows().is_some() {
+            self.note("wide_table", "There are far more columns than rows. If the variables are in the rows, use --transpose.");
+        }
         let unobserved = data.unobserved_pairs();
         if !unobserved.is_empty() {
             let pairs = naming::pairs(data.names(), &unobserved);
@@ -333,6 +358,6 @@ impl<'a> Study<'a> {
             seen.push(note.clone());
             is_new
         });
-        Answer::new(command, self.settings, self.notes, self.info, body)
+        Answer::new(command, self.settings, self.options, self.notes, self.info, body)
     }
 }

@@ -10,6 +10,24 @@ const ENOUGH_ROWS: usize = 20;
 /// The same for clusters or blocks, each of which tells more than a row.
 const ENOUGH_GROUPS: usize = 10;
 
+/// One value with this share of a variable's variance swamps the flips.
+const DOMINANT: f64 = 0.5;
+
+/// Describes a value that holds more than this share of its variable's variance, and lies five
+/// standard deviations from the others.
+pub(crate) fn outlier(data: &Data, least: f64) -> Option<String> {
+    let (row, variable, share) = data.most_extreme_value()?;
+    let is_far = share * data.count(variable, variable) as f64 > 25.0 * (1.0 - share);
+    let name = &data.names()[variable];
+    (share > least && is_far && data.n() >= ENOUGH_ROWS).then(|| {
+        format!(
+            "one value, in row {} of those used, holds {:.0}% of the variance of `{name}`",
+            row + 1,
+            100.0 * share
+        )
+    })
+}
+
 /// What the data say of a tree, or of all trees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -68,6 +86,8 @@ impl Verdict {
             format!(
                 "{units} {noun} are too few to tell a true tree from a false one; at least {enough} are needed"
             )
+        } else if let Some(outlier) = outlier(data, DOMINANT) {
+            format!("{outlier}, which hides any misfit; correct it or leave it out")
         } else if data.independence_p_value() > 0.05 {
             "no correlation between the variables can be detected, so every tree fits and none is supported".into()
         } else {

@@ -24,7 +24,7 @@ mod explore;
 mod judge;
 mod naming;
 
-pub use answer::{Answer, Note, SCHEMA_VERSION, SampleInfo, Scale, Settings};
+pub use answer::{Answer, Note, Recorded, SCHEMA_VERSION, SampleInfo, Scale, Setting, Settings};
 pub use commands::constraints::{
     ConstraintRow, Constraints, ConstraintsBody, ConstraintsOptions, constraints,
 };

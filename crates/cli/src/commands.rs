@@ -208,10 +208,13 @@ impl Shared {
             )
         };
         let matrix = flags.matrix.as_deref().map(read).transpose()?;
-        let flags::Reading { columns, transpose, na, decimal, sheet, prune } = &flags.reading;
+        let flags::Reading { columns, transpose, na, decimal, header, as_is, sheet, prune } =
+            &flags.reading;
         let names_star = matches!(given, Given::Star);
         if matrix.is_none()
             && (*transpose
+                || *header
+                || *as_is
                 || *prune
                 || !na.is_empty()
                 || decimal.is_some()

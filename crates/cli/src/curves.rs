@@ -93,6 +93,11 @@ fn from_table(flags: &flags::Cva, table: &Table, labels: &[usize]) -> Result<Cur
         if flags.reading.columns.is_empty() && run.len() > columns.len() { &run } else { &columns };
     let implied =
         shape_in_names(&own.iter().map(|&column| names[column].as_str()).collect::<Vec<&str>>());
+    let family = table.family(columns[0]);
+    if flags.reading.columns.is_empty() && family.len() == columns.len() && family != columns {
+        let (first, last) = (&names[family[0]], &names[family[family.len() - 1]]);
+        bail!(input.error(format!("the last {} numeric columns end in `{}`, but `{first}` to `{last}` seem to be meant; choose with --columns", f * t, chosen[f * t - 1])));
+    }
     let mut notes = Vec::new();
     match implied.filter(|&implied| implied != (f, t)) {
         Some((rows, across)) if flags.shape.is_some() && f > 1 => {
@@ -128,15 +133,17 @@ fn from_table(flags: &flags::Cva, table: &Table, labels: &[usize]) -> Result<Cur
 
 /// The shape that names with two indices, such as f01_t01, spell out.
 fn shape_in_names(names: &[&str]) -> Option<(usize, usize)> {
-    let first_index = |name: &str| {
-        let indices: Vec<&str> = name
-            .split(|c: char| !c.is_ascii_digit() && c != '.')
-            .filter(|index| !index.is_empty())
-            .collect();
-        (indices.len() == 2).then(|| indices[0].to_owned())
-    };
-    let firsts = names.iter().map(|name| first_index(name)).collect::<Option<Vec<String>>>()?;
-    let runs: Vec<usize> = firsts.chunk_by(|a, b| a == b).map(<[String]>::len).collect();
-    (runs.len() > 1 && runs[0] > 1 && runs.iter().all(|&run| run == runs[0]))
-        .then(|| (runs.len(), runs[0]))
+    let indices = names.iter().map(|name| {
+        let numbers =
+            name.split(|c: char| !c.is_ascii_digit() && c != '.').filter(|index| !index.is_empty());
+        <[&str; 2]>::try_from(numbers.collect::<Vec<&str>>()).ok()
+    });
+    let indices = indices.collect::<Option<Vec<[&str; 2]>>>()?;
+    // Either index may be the one that runs slowly.
+    (0..2).find_map(|slow| {
+        let runs: Vec<usize> =
+            indices.chunk_by(|a, b| a[slow] == b[slow]).map(<[_]>::len).collect();
+        (runs.len() > 1 && runs[0] > 1 && runs.iter().all(|&run| run == runs[0]))
+            .then(|| (runs.len(), runs[0]))
+    })
 }

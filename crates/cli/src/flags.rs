@@ -96,6 +96,12 @@ pub struct Reading {
     /// The decimal mark, where the file cannot show it
     #[arg(long, value_name = "MARK")]
     pub decimal: Option<Mark>,
+    /// The first row names the columns, even if it is numbers
+    #[arg(long)]
+    pub header: bool,
+    /// Take as data what looks like a row of totals, a code for a gap, or a diagonal of reliabilities
+    #[arg(long)]
+    pub as_is: bool,
     /// The sheet of a workbook
     #[arg(long, value_name = "NAME")]
     pub sheet: Option<String>,

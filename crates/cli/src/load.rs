@@ -35,6 +35,8 @@ pub fn options(reading: &Reading) -> Options {
         transpose: reading.transpose,
         missing_codes: reading.na.clone(),
         decimal,
+        header: reading.header,
+        as_is: reading.as_is,
         sheet: reading.sheet.clone(),
     }
 }
@@ -98,8 +100,8 @@ pub fn matrix(
     centring: Centring,
     notes: &mut Vec<Note>,
 ) -> Result<Sample> {
-    if reading.transpose || !reading.na.is_empty() {
-        bail!("--transpose and --na apply to tables of rows, not to a matrix");
+    if reading.transpose || reading.header || !reading.na.is_empty() {
+        bail!("--transpose, --header and --na apply to tables of rows, not to a matrix");
     }
     let printed = gltm_io::read_matrix(input.clone(), &options(reading))?;
     let columns = (!reading.columns.is_empty())
@@ -202,7 +204,7 @@ fn table(
     if !table.has_header() {
         notes.push(Note::new(
             "no_header",
-            "The table has no row of names, so its columns are called V1, V2, ….",
+            "The table has no row of names, so its columns are called V1, V2, …. If its first row names them, add --header.",
         ));
     }
     let names: Vec<&String> = chosen.iter().map(|&column| &table.names()[column]).collect();
@@ -279,7 +281,7 @@ fn refuse_coded(rows: &Rows, data: &flags::Data) -> Result<()> {
     let list = names_of(meant).join(",");
     let is_plain = list.chars().all(|c| c.is_alphanumeric() || ",._-".contains(c));
     bail!(
-        "it mixes coded columns (a few whole-number levels) with others, and {} may not be measurements. Say which to use, for example:\n    --columns {}",
+        "it mixes coded columns (a few whole-number levels) with columns of another kind, and {} may not be measurements. Say which to use, for example:\n    --columns {}",
         names::list(&names_of(apart)),
         if is_plain { list } else { format!("'{}'", list.replace('\'', "'\\''")) }
     )

@@ -53,6 +53,14 @@ pub fn run(flags: &Simulate, seed: u64, json: bool, quiet: bool) -> Result<()> {
     if is_random && flags.newick.is_none() && !quiet {
         eprintln!("The edges were drawn at random; --newick FILE saves the tree.");
     }
+    if !is_random
+        && !quiet
+        && 2 * model.edges().iter().filter(|rho| rho.abs() < 0.01).count() > tree.edges()
+    {
+        eprintln!(
+            "An edge's correlation is exp(−length), so these long branches give almost none; --edges 0.5,0.9 ignores them."
+        );
+    }
     out.write_all(gltm_report::Table::new("", &tree.names_of(&order)).to_csv().as_bytes())?;
     let format = |rows: &[f64]| {
         let mut text = String::new();

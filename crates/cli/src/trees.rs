@@ -103,6 +103,15 @@ impl Given {
                     format!("Pruned from the tree, having no {noun}: {}.", names::list(&lacking)),
                 ));
             }
+            let shadowing: Vec<&str> = tree
+                .groups()
+                .map(|group| group.name)
+                .filter(|name| available.iter().any(|other| other == name))
+                .collect();
+            if !shadowing.is_empty() {
+                let list = names::list(&shadowing);
+                notes.push(Note::new("hidden_not_observed", format!("Only leaves are observed: {list} names a hidden node here, and the {noun} of that name is not used.")));
+            }
             *tree = tree.rename(|leaf| found[leaf].map(|at| available[at].clone()))?;
         }
         if let Some(other) = trees.iter().position(|tree| tree.names() != trees[0].names()) {

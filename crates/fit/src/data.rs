@@ -241,6 +241,20 @@ impl Data {
         pairs(self.m()).filter(|&(i, j)| self.count(i, j) == 0).collect()
     }
 
+    /// For continuous rows, the value that holds the largest share of its variable's sum of squares:
+    /// its row, its variable and that share.
+    pub fn most_extreme_value(&self) -> Option<(usize, usize, f64)> {
+        let (Source::Complete(rows) | Source::Gaps { rows, .. }) = &self.source else {
+            return None;
+        };
+        let (m, values) = (self.m(), rows.observations().values());
+        let weights: Vec<f64> = (0..m).map(|i| 1.0 / self.count(i, i) as f64).collect();
+        let shares = values.iter().zip(weights.iter().cycle()).map(|(x, weight)| x * x * weight);
+        let (at, share) =
+            shares.enumerate().fold((0, 0.0), |top, next| if next.1 > top.1 { next } else { top });
+        Some((at / m, at % m, share))
+    }
+
     /// The p-value, under Gaussian theory, of the hypothesis that no two variables correlate. It
     /// responds to one large correlation and to many small ones.
     pub fn independence_p_value(&self) -> f64 {

@@ -36,6 +36,10 @@ pub struct Options {
     pub missing_codes: Vec<String>,
     /// The decimal mark, where the file cannot show it.
     pub decimal: Option<Decimal>,
+    /// The first full row is the header, even if it is numbers.
+    pub header: bool,
+    /// Rows labelled like summaries, and values that look like codes for a gap, are data.
+    pub as_is: bool,
     /// The sheet of a workbook that has several.
     pub sheet: Option<String>,
 }

@@ -52,7 +52,46 @@ pub fn read_matrix(input: Input, options: &Options) -> Result<PrintedMatrix, Rea
     let text = input.read_text()?;
     let separator = Separator::of(text.as_bytes());
     let lines = separator.lines(text.as_bytes(), 10_000);
-    parse(&lines, separator.0 == b' ', options.decimal).map_err(|cause| input.error(cause))
+    parse(&unwrapped(without_spss_rows(lines)), separator.0 == b' ', options)
+        .map_err(|cause| input.error(cause))
+}
+
+/// SPSS prints three rows for each variable, of which only the first holds correlations.
+fn without_spss_rows(mut lines: Vec<Line>) -> Vec<Line> {
+    let is_statistic =
+        |cell: &String| ["Pearson Correlation", "Pearson", "Correlation"].contains(&cell.as_str());
+    let is_significance = |line: &Line| line.cells.iter().any(|cell| cell.starts_with("Sig."));
+    if let Some(first) = lines.iter().position(is_significance).filter(|&first| first > 0) {
+        let rows = lines.split_off(first - 1).into_iter();
+        lines.extend(
+            rows.filter(|line| {
+                line.cells.iter().any(is_statistic) && !line.cells[0].starts_with('*')
+            }),
+        );
+        lines.iter_mut().for_each(|line| line.cells.retain(|cell| !is_statistic(cell)));
+        lines.retain(|line| !line.cells.is_empty());
+    }
+    lines
+}
+
+/// R prints a wide matrix in blocks of columns, each with the same rows under a line of names.
+fn unwrapped(mut lines: Vec<Line>) -> Vec<Line> {
+    let label =
+        |at: usize| lines.get(at).map(|line| &line.cells[0]).filter(|label| !is_entry(label));
+    let repeats = |period: &usize| {
+        (period + 1..lines.len())
+            .all(|at| at % period == 0 || label(at).is_some() && label(at) == label(at % period))
+    };
+    if let Some(period) =
+        (4..=lines.len() / 2).filter(|&period| lines.len().is_multiple_of(period)).find(repeats)
+    {
+        for (at, line) in lines.split_off(period).into_iter().enumerate() {
+            lines[at % period]
+                .cells
+                .extend(line.cells.into_iter().skip(usize::from(at % period > 0)));
+        }
+    }
+    lines
 }
 
 fn bare(cell: &str) -> &str {
@@ -62,8 +101,8 @@ fn bare(cell: &str) -> &str {
 }
 
 fn is_placeholder(cell: &str) -> bool {
-    let is_reliability =
-        cell.starts_with(['(', '[']) && cell::is_number(cell.trim_matches(['(', ')', '[', ']']));
+    let is_reliability = (cell.starts_with('(') || cell.starts_with('[') && !cell.contains(','))
+        && cell::is_number(cell.trim_matches(['(', ')', '[', ']']));
     is_reliability || cell::is_gap(cell) || cell.chars().all(|c| "-−–—_".contains(c))
 }
 
@@ -92,7 +131,7 @@ fn is_descriptive(cell: &str) -> bool {
     DESCRIPTIVES.contains(&cell.to_lowercase().as_str())
 }
 
-fn parse(lines: &[Line], spaced: bool, decimal: Option<Decimal>) -> Result<PrintedMatrix, String> {
+fn parse(lines: &[Line], spaced: bool, options: &Options) -> Result<PrintedMatrix, String> {
     let has_values = |line: &Line| {
         let after_label = line.cells.iter().rev().take_while(|cell| is_entry(cell));
         after_label.clone().any(|cell| !cell.is_empty())
@@ -136,14 +175,20 @@ fn parse(lines: &[Line], spaced: bool, decimal: Option<Decimal>) -> Result<Print
             || ["note.", "note:", "notes", "note ", "n =", "n=", "source"]
                 .iter()
                 .any(|word| start.starts_with(word))
-            || (numbered && is_descriptive(&line.cells[0]))
+            || (is_descriptive(&line.cells[0])
+                && header.is_some_and(|header| numbered || !header.cells.contains(&line.cells[0])))
     };
     let body = lines[first..].iter().take_while(|line| !is_note(line)).collect_vec();
-    // Descriptives beside a numbered header: how many come before the numbers, and how many after.
-    let beside = header.filter(|_| numbered).map_or((0, 0), |header| {
-        let before = header.cells.iter().take_while(|cell| numbering(cell).is_none());
-        let before = before.filter(|cell| is_descriptive(cell)).count();
-        (before, header.cells.iter().filter(|cell| is_descriptive(cell)).count() - before)
+    // Columns of descriptives, which have no row: how many come before the matrix, and how many after.
+    let has_row = |name: &str| body.iter().any(|line| line.cells[0] == name);
+    let is_extra = |name: &str| is_descriptive(name) && (numbered || labelled && !has_row(name));
+    let beside = header.map_or((0, 0), |header| {
+        let before = header
+            .cells
+            .iter()
+            .take_while(|cell| numbering(cell).is_none() && (numbered || !has_row(cell)));
+        let before = before.filter(|cell| is_extra(cell)).count();
+        (before, header.cells.iter().filter(|cell| is_extra(cell)).count() - before)
     });
     let counted = body.len() > 2
         && (0..2).any(|from| {
@@ -153,10 +198,10 @@ fn parse(lines: &[Line], spaced: bool, decimal: Option<Decimal>) -> Result<Print
         .iter()
         .map(|line| row(line, spaced, counted, beside))
         .collect::<Result<Vec<Row>, _>>()?;
-    let named = header
-        .filter(|_| !numbered)
-        .map(|line| line.cells.iter().filter(|c| !c.is_empty()).cloned().collect_vec());
-    assemble(&rows, named.unwrap_or_default(), decimal)
+    let named = header.filter(|_| !numbered).map(|line| {
+        line.cells.iter().filter(|c| !c.is_empty() && !is_extra(c)).cloned().collect_vec()
+    });
+    assemble(&rows, named.unwrap_or_default(), options)
 }
 
 fn row(
@@ -226,11 +271,7 @@ impl Shape {
     }
 }
 
-fn assemble(
-    rows: &[Row],
-    header: Vec<String>,
-    decimal: Option<Decimal>,
-) -> Result<PrintedMatrix, String> {
+fn assemble(rows: &[Row], header: Vec<String>, options: &Options) -> Result<PrintedMatrix, String> {
     let k = rows.len();
     let misfits = |shape: Shape| {
         (0..k).filter(move |&at| shape.cells(at, k).1.count() != rows[at].entries.len())
@@ -249,7 +290,7 @@ fn assemble(
     }
     let entries = || rows.iter().flat_map(|row| row.entries.iter().copied());
     let marks = Marks::of(entries());
-    let decimal = match (decimal.or(marks.decimal()), marks.doubtful_comma) {
+    let decimal = match (options.decimal.or(marks.decimal()), marks.doubtful_comma) {
         (None, Some(cell)) => {
             return Err(format!(
                 "the mark in `{cell}` could set off decimals or thousands; use --decimal"
@@ -284,6 +325,15 @@ fn assemble(
         shape = Shape { diagonal: false, short: true, ..shape };
         matrix = build(shape)?;
     }
+    if matrix.diagonal().iter().all(|&entry| entry == 0.0) {
+        return Err(
+            "its diagonal is zero, like that of distances; gltm needs correlations or covariances"
+                .into(),
+        );
+    }
+    if shape.diagonal && is_bounded(rows) && !options.as_is {
+        return Err("its diagonal is not 1. Put 1 in place of reliabilities, or add a line of names if the diagonal is left out; if these are covariances, add --as-is".into());
+    }
     let labels = rows.iter().filter(|_| labelled).map(|row| row.label.clone()).collect_vec();
     let names = names(labels, header, matrix.rows(), shape)?;
     let decimals = |entry: &str| match entry.contains(['e', 'E']) {
@@ -298,6 +348,12 @@ fn assemble(
         .filter(|&most| most < 7)
         .map(|most| 1.0 / 10f64.powi(most as i32));
     Ok(PrintedMatrix { names, matrix, step })
+}
+
+/// Papers drop the leading zero only from numbers that cannot pass 1.
+fn is_bounded(rows: &[Row]) -> bool {
+    let mut entries = rows.iter().flat_map(|row| &row.entries);
+    entries.all(|entry| entry.trim_start_matches(['-', '−', '–']).starts_with(['.', ',']))
 }
 
 /// Whether a triangle of small numbers is a larger one without its diagonal, which looks the same.
@@ -316,7 +372,7 @@ fn lacks_diagonal(rows: &[Row], header: &[String], with_diagonal: &Matrix) -> Re
         }
         count if count == k + 1 => !labelled || !is_definite,
         count if count == k || labelled => false,
-        _ if !is_definite => true,
+        _ if !is_definite || is_bounded(rows) => true,
         _ => {
             return Err("this triangle could be covariances, or correlations without their diagonal; add a line with the variables' names".into());
         }

@@ -68,6 +68,29 @@ fn no_row_is_lost_to_the_header_and_no_header_becomes_a_row() {
 }
 
 #[test]
+fn summaries_and_codes_are_never_taken_for_measurements_nor_rows_for_summaries() {
+    let rows = |label: &str| {
+        (0..12)
+            .map(|k| format!("{label}{k},{},{},{}\n", k % 5 + 1, k * 7 % 4 + 1, k * k % 5 + 1))
+            .collect::<String>()
+    };
+    let with = |last: &str| read(format!("name,a,b,c\n{}{last}", rows("p"))).map(|rows| rows.n());
+    assert_eq!(with("count,12,12,12\nmean,3,2,2\n25%,2,2,1\nmax,5,4,5\n"), Ok(12));
+    assert_eq!(with("Max,1,2,3\nMin,2,2,1\n"), Ok(14));
+    assert_eq!(with("mean,1,2,3\nmean,2,2,1\n"), Ok(14));
+    assert!(with(",33,30,33\n").unwrap_err().contains("sum of the others"));
+    assert!(with("q,2,-99,1\n").unwrap_err().contains("--na -99"));
+    assert!(with("q,9,9,1\n").unwrap_err().contains("--na 9"));
+    assert!(
+        read_with(
+            format!("name,a,b,c\n{}q,2,-99,1\n", rows("p")),
+            &Options { as_is: true, ..Options::default() }
+        )
+        .is_ok()
+    );
+}
+
+#[test]
 fn gaps_are_recognised() {
     let options =
         Options { missing_codes: vec!["-99".into(), "n.d.".into()], ..Options::default() };
@@ -134,6 +157,16 @@ fn every_spelling_of_a_matrix_gives_the_same_entries() {
             true,
         ),
         ("Variable 1 2\n1. a\n2. b b .53\n3. c -.20 .49\n", true),
+        (
+            "Correlations\n\t\ta\tb b\tc\na\tPearson Correlation\t1\t.53**\t-.20\n\tSig. (2-tailed)\t\t.000\t.2\n\tN\t40\t40\t40\nb b\tPearson Correlation\t.53**\t1\t.49\n\tSig. (2-tailed)\t.000\t\t.01\n\tN\t40\t40\t40\nc\tPearson Correlation\t-.20\t.49\t1\n\tSig. (2-tailed)\t.2\t.01\t\n\tN\t40\t40\t40\n**. Correlation is significant at the 0.01 level (2-tailed).\n",
+            true,
+        ),
+        (
+            "  a \"b b\"\na 1 0.53\n\"b b\" 0.53 1\nc -0.2 0.49\n  c\na -0.2\n\"b b\" 0.49\nc 1\n",
+            true,
+        ),
+        (",M,SD,a,b b,c\na,3.1,0.9,1\nb b,2,1.1,.53,1\nc,10,2.5,-.20,.49,1\n", true),
+        (",a,b b,c\na,1\nb b,.53,1\nc,-.20,.49,1\nM,3.1,2,9\nSD,1,1.5,2\n", true),
         ("1\n0.53 1\n-0.2 0.49 1\n", false),
         (".53\n-.20 .49\n", false),
         (",0,1,2\n0,1,.53,-.2\n1,.53,1,.49\n2,-.2,.49,1\n", false),
@@ -149,6 +182,8 @@ fn every_spelling_of_a_matrix_gives_the_same_entries() {
     }
     for (text, expected) in [
         (".9\n.2 .8\n.1 .3 .7\n", "add a line with the variables' names"),
+        ("b .55\nc .48 .62\nd .40 .35 .71\n", "diagonal is not 1"),
+        ("a 0\nb 2 0\nc 3 4 0\n", "distances"),
         ("a,1\nb,.5,1\nc,.2,.4x,1\n", "line 3: `.4x` is no number"),
         ("a,1\nb,.5,1\nc,.2,1\nd,.1,.1,.1,1\n", "line 3 has 2 entries"),
         (",b,a,c\na,1,.5,.2\nb,.5,1,.4\nc,.2,.4,1\n", "different orders"),

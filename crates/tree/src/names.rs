@@ -63,7 +63,7 @@ pub fn explain(wanted: &[impl AsRef<str>], available: &[impl AsRef<str>], noun: 
         hints => message += &format!("; did you mean {hints}?"),
     }
     if !unused.is_empty() {
-        message += &format!(" Not yet matched: {}.", list(&unused));
+        message += &format!(" Unused {noun}s: {}.", list(&unused));
     }
     message
 }

@@ -1,7 +1,7 @@
 //! The thesis's posterior probabilities.
 
-use crate::AnalysisError;
 use crate::dataset::Study;
+use crate::{AnalysisError, Setting};
 use gltm_posterior::{Probabilities, Settings, Share, Space, probabilities};
 use gltm_stats::{SILENT, tail};
 use gltm_tree::{Draft, Tree};
@@ -138,6 +138,12 @@ impl PosteriorBlock {
             .map(|quartet| (&quartet.variables[..], quartet.share, Some(quartet.own)));
         block.triples = list(study, triples, found.triple_count, settings);
         block.quartets = list(study, quartets, found.quartet_count, settings);
+        study.options.extend([
+            ("draws", Setting::Count(block.draws)),
+            ("positive", Setting::Flag(block.positive)),
+            ("prior_df", Setting::Number(block.prior_df)),
+            ("prior_scale", Setting::Number(block.prior_scale)),
+        ]);
         block.explain(study, &found, whole.is_some());
         Ok(block)
     }

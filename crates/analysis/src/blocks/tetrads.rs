@@ -1,7 +1,7 @@
 //! The thesis's tetrad tests.
 
 use crate::dataset::Study;
-use crate::{AnalysisError, unsupported};
+use crate::{AnalysisError, Setting, unsupported};
 use gltm_fit::{Data, Source};
 use gltm_linalg::Matrix;
 use gltm_stats::{Progress, SILENT};
@@ -218,7 +218,7 @@ impl TetradsBlock {
         let mut block = Self { set: "all", classical: options.classical, ..Self::default() };
         block.choose(study, tree, &options.set)?;
         let estimator = Estimator::new(study, data, form);
-        let most_scanned = if in_full { gltm_tetrad::MAX_SCAN_VARIABLES } else { 300 };
+        let most_scanned = if in_full { 600 } else { 300 };
         let skips_scan = tree.is_some() && m > most_scanned;
         if block.set == "listed" || skips_scan {
             let keep = if skips_scan { study.settings.top } else { usize::MAX };
@@ -245,6 +245,17 @@ impl TetradsBlock {
         }
         if block.statistic.is_none() && block.set == "all" {
             study.note("no_joint_test", "Without a tree or quartets there is no joint test. A tree makes one or all of the three tetrads of each four variables vanish, so large ones do not speak against trees.");
+        }
+        study.options.extend([
+            ("tetrad_set", Setting::Word(block.set)),
+            ("classical", Setting::Flag(options.classical)),
+        ]);
+        match options.bootstrap {
+            Some(draws) => _ = study.options.insert("bootstrap", Setting::Count(draws)),
+            None => study.note(
+                "not_requested",
+                "T has a bootstrap p-value only from `gltm tetrads --bootstrap`.",
+            ),
         }
         study.note_gaussian_evidence();
         Ok(block)

@@ -1,7 +1,9 @@
 //! `gltm constraints`.
 
 use crate::blocks::EdgeRow;
-use crate::{AnalysisError, Answer, MAX_VARIABLES, Note, SampleInfo, Settings, unsupported};
+use crate::{
+    AnalysisError, Answer, MAX_VARIABLES, Note, SampleInfo, Setting, Settings, unsupported,
+};
 use gltm_stats::Sample;
 use gltm_tree::Tree;
 use gltm_tree::constraints::{self as model, Constraint, Counts, Membership, Space};
@@ -145,9 +147,14 @@ pub fn constraints(
         kind: "none",
         ..SampleInfo::default()
     };
+    let options = [
+        ("positive", Setting::Flag(options.positive)),
+        ("tolerance", Setting::Number(options.tolerance)),
+    ];
     Ok(Answer::new(
         "constraints",
         settings,
+        options.into(),
         notes,
         sample,
         ConstraintsBody { tree: shown.to_string(), constraints: found },

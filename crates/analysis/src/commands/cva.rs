@@ -1,7 +1,7 @@
 //! `gltm cva`.
 
 use crate::{
-    AnalysisError, Answer, Dataset, Note, SampleInfo, Scale, Settings, TestBody, naming,
+    AnalysisError, Answer, Dataset, Note, SampleInfo, Scale, Setting, Settings, TestBody, naming,
     unsupported,
 };
 use gltm_cva::{Axis, BoxM, Cva, Observations};
@@ -248,7 +248,9 @@ pub fn cva(
         kind: "curves",
         ..SampleInfo::default()
     };
-    Ok(Answer::new("cva", settings, notes, sample, body))
+    let options =
+        [("components", Setting::Count(count)), ("permutations", Setting::Count(permutations))];
+    Ok(Answer::new("cva", settings, options.into(), notes, sample, body))
 }
 
 fn running(shares: impl Iterator<Item = f64>) -> Vec<f64> {

@@ -6,7 +6,7 @@ use crate::dataset::Study;
 use crate::{
     AnalysisError, Answer, Candidate, Dataset, Difference, Exploration, Method, Settings, Verdict,
 };
-use crate::{explore, unsupported};
+use crate::{Setting, explore, unsupported};
 use gltm_fit::{Data, Source};
 use gltm_stats::Progress;
 use gltm_tree::Tree;
@@ -77,6 +77,8 @@ pub fn search(
             "--collapse takes a support between 0 and 1, and needs --bootstrap above 0",
         );
     }
+    study.options.insert("bootstrap", Setting::Count(resamples));
+    study.options.extend(options.collapse.map(|least| ("collapse", Setting::Number(least))));
     let exploration = explore(&data, settings, progress)?;
     let (verdict, reason) = Verdict::of(&data, exploration.p_value(), settings.alpha);
     if exploration.method == Method::Heuristic {

@@ -178,6 +178,10 @@ pub(super) fn posterior_beside(
 ) -> Result<PosteriorBlock, AnalysisError> {
     let settings =
         gltm_posterior::Settings { draws: DRAWS, budget: 2e7, ..study.posterior_settings() };
+    study.note(
+        "not_requested",
+        "Only `gltm posterior` sets the joint probability beside its prior and true trees.",
+    );
     PosteriorBlock::new(study, tree, &settings)
 }
 

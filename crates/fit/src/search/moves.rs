@@ -7,14 +7,18 @@ use gltm_tree::Tree;
 
 /// The steps of progress that one climb reports.
 pub(super) const STAGES: usize = 8;
-const MOST_ROUNDS: usize = 60;
+const MOST_ROUNDS: usize = 25;
+/// The edges that a new leaf, or a firmly attached subtree, may move in one step.
+const NEAR: usize = 6;
+/// An edge that gains more deviance than this is not there by chance.
+const FIRM: f64 = 50.0;
 /// A walk in search of a graft gives up after a loss of this much deviance beyond its start.
 const HOPELESS: f64 = 40.0;
 
 pub(super) struct Climber<'a> {
     pub network: Network<'a>,
     /// One unit of deviance, on the scale of the objective.
-    pub deviance: f64,
+    deviance: f64,
     /// The message that arrives at each depth of a walk.
     trail: Vec<Message>,
 }
@@ -41,6 +45,20 @@ impl<'a> Climber<'a> {
         (1e-3 * self.deviance).max(1e-10)
     }
 
+    /// How much lower the objective is than with this edge at zero.
+    pub fn gain_of(&mut self, edge: usize) -> f64 {
+        let joined = self.network.value(edge);
+        [2 * edge, 2 * edge + 1]
+            .iter()
+            .map(|&end| self.network.message(end).summary.value)
+            .sum::<f64>()
+            - joined
+    }
+
+    pub fn is_firm(&mut self, edge: usize) -> bool {
+        self.gain_of(edge) > FIRM * self.deviance
+    }
+
     pub fn relax_around(&mut self, edge: usize, radius: usize, passes: usize) -> f64 {
         let near = self.network.around(edge, radius);
         self.network.relax(&near, passes, self.gain())
@@ -55,7 +73,7 @@ impl<'a> Climber<'a> {
         net.set(old / 2, before.abs().sqrt().copysign(before));
         net.swap(old, 2 * link);
         net.relax(&[stem, link, old / 2], 3, 0.0);
-        self.regraft(2 * stem + 1, 6);
+        self.regraft(2 * stem + 1, NEAR);
         self.relax_around(stem, 2, 2);
     }
 
@@ -68,8 +86,10 @@ impl<'a> Climber<'a> {
             let order = self.network.all();
             let before = value.min(self.network.relax(&order, 10, self.gain()));
             for &edge in &order {
-                self.regraft(2 * edge, self.network.leaves());
-                self.regraft(2 * edge + 1, self.network.leaves());
+                // What is firmly attached is near its place; the rest may belong anywhere.
+                let radius = if self.is_firm(edge) { NEAR } else { self.network.leaves() };
+                self.regraft(2 * edge, radius);
+                self.regraft(2 * edge + 1, radius);
                 self.exchange(edge);
             }
             order.iter().for_each(|&edge| self.reconnect(edge));

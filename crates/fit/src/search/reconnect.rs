@@ -7,22 +7,17 @@ use super::moves::{Climber, Graft};
 use crate::ml::message::Message;
 use gltm_stats::Largest;
 
-/// An edge that gains more deviance than this is not there by chance.
-const FIRM: f64 = 50.0;
 /// The most promising pairs of places that are refitted.
 const TRIED: usize = 3;
 
 impl Climber<'_> {
     pub(super) fn reconnect(&mut self, edge: usize) {
         let ends = [2 * edge, 2 * edge + 1];
-        if ends.iter().any(|&end| self.network.others(end).is_none()) {
+        if ends.iter().any(|&end| self.network.others(end).is_none()) || self.is_firm(edge) {
             return;
         }
-        let (now, saved) = (self.network.value(edge), self.network.edges()[edge]);
-        let apart: f64 = ends.iter().map(|&end| self.network.message(end).summary.value).sum();
-        if apart - now > FIRM * self.deviance {
-            return;
-        }
+        let (now, gain, saved) =
+            (self.network.value(edge), self.gain_of(edge), self.network.edges()[edge]);
         self.network.set(edge, 0.0);
         let [(first, first_scores), (second, second_scores)] = ends.map(|end| self.places(end));
         self.network.set(edge, saved);
@@ -33,8 +28,7 @@ impl Climber<'_> {
             (Message::squared_correlations(&first_scores, &second_scores), Largest::new(TRIED));
         for (j, column) in squares.columns().enumerate() {
             // To first order a squared correlation is the gain.
-            let promising =
-                column.iter().enumerate().filter(|&(_, &square)| square > 0.8 * (apart - now));
+            let promising = column.iter().enumerate().filter(|&(_, &square)| square > 0.8 * gain);
             promising.for_each(|(i, &square)| best.offer(square, (i, j)));
         }
         for (_, (i, j)) in best.into_sorted() {

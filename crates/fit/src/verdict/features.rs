@@ -33,7 +33,7 @@ pub(super) struct Replicate {
     /// The pairs' scores and then the edges', one column a unit.
     pub local: Dense<f32>,
     pub whole: Whole,
-    /// 1/√(1 − leverage), which gives a flipped unit back what fitting took from it.
+    /// What gives a flipped unit back what fitting took from it: about 1/√(1 − leverage).
     pub weights: Vec<f32>,
 }
 
@@ -145,8 +145,7 @@ struct Reader<'a> {
     pairs: Vec<(usize, usize)>,
     edges: Vec<Probe>,
     serial: bool,
-    /// What the leverages add up to: the rows' worth that fitting takes from a typical pair.
-    rows_spent: f64,
+    shared_regression: f64,
 }
 
 impl<'a> Reader<'a> {
@@ -166,7 +165,7 @@ impl<'a> Reader<'a> {
             pairs: pairs(data.m()).filter(|&(i, j)| data.count(i, j) > 0).collect(),
             edges: probes(fit, &tangent, k),
             serial: data.dependence().is_serial(),
-            rows_spent: 1.0 + shared_regression(fit),
+            shared_regression: shared_regression(fit),
             tangent,
         })
     }
@@ -190,8 +189,8 @@ impl<'a> Reader<'a> {
             columns.enumerate().map(read).collect::<Result<Vec<(f64, f64)>, FitError>>()?;
         let total: f64 = leverages.iter().map(|leverage| leverage.0).sum();
         let weight = |&(leverage, concentration): &(f64, f64)| {
-            (1.0 - self.rows_spent * leverage / total * concentration).max(0.01).sqrt().recip()
-                as f32
+            let share = leverage / total * concentration;
+            (1.0 / (1.0 - share).max(0.01) + self.shared_regression * share).sqrt() as f32
         };
         let whole = if self.serial || whole.rows() > units {
             let mut gram = whole.inner_square();

@@ -3,6 +3,7 @@
 use super::Table;
 use super::chunks::{Chunk, Chunks};
 use super::parser::{Parser, Piece};
+use super::suspects;
 use crate::{ReadError, limits};
 use gltm_stats::{Moments, Rows};
 use itertools::Itertools;
@@ -37,6 +38,9 @@ impl Table {
         let skipped_lines = skipped_lines.ok_or_else(too_many)?;
         let names = columns.iter().map(|&column| &self.names()[column]).collect_vec();
         let rows = Rows::new(&names, values).map_err(|cause| self.input.error(cause))?;
+        if let Some(cause) = (!self.layout.as_is).then(|| suspects::find(&rows)).flatten() {
+            return Err(self.input.error(cause));
+        }
         Ok(Body { rows, labels: found, skipped_lines })
     }
 
@@ -51,13 +55,18 @@ impl Table {
     }
 
     /// The moments of these columns and the skipped lines, without ever holding the rows; or
-    /// `None` as soon as a gap shows.
+    /// `None` as soon as something shows that needs them: a gap, what may be a code for one, or what
+    /// may be a row of totals.
     pub fn moments(&self, columns: &[usize]) -> Result<Option<(Moments, Vec<usize>)>, ReadError> {
         let mut total = Moments::empty(columns.len());
+        let mut last = Vec::new();
         let skipped = self.stream(columns, &[], true, |piece| {
+            last = if piece.rows > 0 { piece.values } else { std::mem::take(&mut last) };
             piece.moments.map(|part| total.merge(&part)).is_some()
         })?;
-        Ok(skipped.map(|skipped| (total, skipped)))
+        let sums: Vec<f64> =
+            total.mean.iter().zip(&last).map(|(mean, last)| mean * total.n as f64 - last).collect();
+        Ok(skipped.filter(|_| !suspects::are_totals(&sums, &last)).map(|skipped| (total, skipped)))
     }
 
     /// Hands the pieces to `take` in order, until it returns false. Gives the skipped lines if it never did.
@@ -72,9 +81,12 @@ impl Table {
             Parser::new(&self.layout, columns, labels).map_err(|cause| self.input.error(cause))?;
         let parse = |chunk: &Chunk| {
             let mut piece = parser.parse(chunk);
-            if reduce && piece.fault.is_none() && !piece.values.iter().any(|x| x.is_nan()) {
-                piece.moments =
-                    Some(Moments::of(columns.len(), &std::mem::take(&mut piece.values)));
+            if reduce
+                && piece.fault.is_none()
+                && !piece.values.iter().any(|&x| x.is_nan() || suspects::is_large_code(x))
+            {
+                piece.moments = Some(Moments::of(columns.len(), &piece.values));
+                piece.values.drain(..piece.values.len().saturating_sub(columns.len()));
             }
             piece
         };

@@ -64,19 +64,25 @@ impl Table {
         })
     }
 
+    /// The columns whose names differ from this one's only in their digits, itself included.
+    pub fn family(&self, column: usize) -> Vec<usize> {
+        (0..self.roles.len()).filter(|&other| self.stem(other) == self.stem(column)).collect()
+    }
+
+    fn stem(&self, column: usize) -> String {
+        self.names()[column].replace(|c: char| c.is_ascii_digit() || c == '.', "")
+    }
+
     /// The last run of two or more measurements whose names differ only in their digits, such as
     /// h0, h1, …; `skip` are columns that have another use.
     pub fn trailing_run(&self, skip: &[usize]) -> Vec<usize> {
-        let stem = |column: usize| {
-            self.names()[column].replace(|c: char| c.is_ascii_digit() || c == '.', "")
-        };
         let numeric = (0..self.roles.len())
             .rev()
             .filter(|c| !skip.contains(c))
             .skip_while(|&c| self.roles[c] == Role::Text);
         let mut numeric = numeric.peekable();
-        let last = numeric.peek().map(|&column| stem(column));
-        let mut run = numeric.take_while(|&column| Some(stem(column)) == last).collect_vec();
+        let last = numeric.peek().map(|&column| self.stem(column));
+        let mut run = numeric.take_while(|&column| Some(self.stem(column)) == last).collect_vec();
         run.reverse();
         if run.len() > 1 { run } else { Vec::new() }
     }
@@ -91,12 +97,20 @@ pub fn coded_among_continuous(rows: &Rows) -> Option<(Vec<usize>, Vec<usize>)> {
     let (coded, other): (Vec<usize>, Vec<usize>) =
         (0..rows.m()).partition(|&i| ordinal::is_item(rows, i));
     // In a handful of rows any count has few levels, and a constant has a message of its own.
-    if other.is_empty() || rows.n() < 20 || coded.iter().all(|&i| levels(i) < 2) {
+    let binary = coded.iter().filter(|&&i| levels(i) == 2).count();
+    let mostly_scales = 4 * binary < coded.len() && coded.iter().all(|&i| levels(i) != 3);
+    if (other.is_empty() && !(binary > 0 && mostly_scales))
+        || rows.n() < 20
+        || coded.iter().all(|&i| levels(i) < 2)
+    {
         return None;
     }
     let meant = if coded.len() > other.len() {
         let usual = coded.iter().map(|&i| levels(i)).sorted().nth(coded.len() / 2);
-        coded.into_iter().filter(|&i| Some(levels(i)) == usual).collect_vec()
+        coded
+            .into_iter()
+            .filter(|&i| if other.is_empty() { levels(i) > 2 } else { Some(levels(i)) == usual })
+            .collect_vec()
     } else {
         let fractional =
             other.iter().copied().filter(|&i| column(i).any(|x| x.fract() != 0.0)).collect_vec();

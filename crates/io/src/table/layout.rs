@@ -17,6 +17,8 @@ pub(super) struct Layout {
     pub head: Vec<Line>,
     /// For each column its decimal mark, or the cell that leaves it in doubt.
     pub decimals: Vec<Result<Decimal, String>>,
+    /// Whether rows labelled like summaries, and values like codes for a gap, are data.
+    pub as_is: bool,
     missing_codes: Vec<String>,
     missing_values: Vec<f64>,
 }
@@ -58,11 +60,17 @@ impl Layout {
         if lines.is_empty() {
             return Err("the file is empty".into());
         }
+        // numpy writes its header as a comment.
+        lines
+            .iter_mut()
+            .filter(|line| line.cells[0] == "#" && separator.0 == b' ')
+            .for_each(|line| _ = line.cells.remove(0));
+        lines.retain(|line| !line.cells.is_empty());
         let width = usual_width(&lines);
         if width > limits::COLUMNS {
             return Err(format!("it has {width} columns, past the limit of {}", limits::COLUMNS));
         }
-        let first = first_row(&lines, width);
+        let first = first_row(&lines, width, options.header);
         let head = lines.split_off(first);
         let first_line = head.first().ok_or("it has no rows below its header")?.number;
         let header = header(&lines, width)?.map(|line| line.cells.clone());
@@ -87,6 +95,7 @@ impl Layout {
             first_line,
             head,
             decimals: Vec::new(),
+            as_is: options.as_is,
             missing_codes,
             missing_values,
         };
@@ -167,6 +176,8 @@ impl Layout {
             Some((value, length)) if length == raw.len() => Some(value),
             _ => match crate::records::label(raw) {
                 text if self.is_gap(text) => Some(f64::NAN),
+                text if text.eq_ignore_ascii_case("true") => Some(1.0),
+                text if text.eq_ignore_ascii_case("false") => Some(0.0),
                 text => cell::number(text, decimal).map(|value| self.unless_missing(value)),
             },
         }
@@ -183,7 +194,7 @@ impl Layout {
 }
 
 /// The place of the first row of data among the lines.
-fn first_row(lines: &[Line], width: usize) -> usize {
+fn first_row(lines: &[Line], width: usize, has_header: bool) -> usize {
     let is_row = |line: &Line| {
         let text =
             line.cells.iter().filter(|cell| !cell::is_gap(cell) && !cell::is_number(cell)).count();
@@ -206,7 +217,7 @@ fn first_row(lines: &[Line], width: usize) -> usize {
     let Some(mut first) = lines[full..].iter().position(looks_like_data).map(|at| at + full) else {
         return full + 1;
     };
-    if first == full && is_numeric_header(&lines[first..]) {
+    if first == full && (has_header || is_numeric_header(&lines[first..])) {
         first += 1;
     }
     // Rows that are mostly gaps may come before the first that is recognised.
@@ -259,10 +270,8 @@ fn header(above: &[Line], width: usize) -> Result<Option<&Line>, String> {
                 && filled(upper) >= filled(lower)
                 && !upper.cells[0].starts_with('#') =>
         {
-            Err(format!(
-                "lines {} and {} could each be the column names; keep just one of them",
-                upper.number, lower.number
-            ))
+            let lines = candidates.iter().map(|line| line.number).join(" and ");
+            Err(format!("lines {lines} could each be the column names; keep just one of them"))
         }
         ([.., only], Some(last)) if only.number == last.number => Ok(Some(only)),
         ([.., only], Some(last)) => Err(format!(

@@ -6,6 +6,7 @@ mod chunks;
 mod layout;
 mod parser;
 mod roles;
+mod suspects;
 
 pub use body::Body;
 pub use choice::coded_among_continuous;

@@ -9,7 +9,7 @@ use gltm_stats::Moments;
 use itertools::Itertools;
 
 /// Labels of a row at the foot of a table that sums up the others.
-const SUMMARIES: [&str; 14] = [
+const SUMMARIES: [&str; 11] = [
     "total",
     "totals",
     "grand total",
@@ -21,10 +21,9 @@ const SUMMARIES: [&str; 14] = [
     "sd",
     "stdev",
     "std",
-    "min",
-    "max",
-    "count",
 ];
+/// Labels that do so only beside one of those, since they are also names.
+const BESIDE_SUMMARIES: [&str; 8] = ["min", "max", "count", "n", "var", "25%", "50%", "75%"];
 
 /// What one chunk holds. Its line numbers count from its own start.
 #[derive(Default)]
@@ -217,7 +216,8 @@ impl<'a> Parser<'a> {
 
     /// Where the rows end, and where each line of notes or summaries below them starts, last first.
     fn footer(&self, text: &[u8], start: usize) -> (usize, Vec<usize>) {
-        let (mut end, mut footer) = (text.len(), Vec::new());
+        let (mut end, mut footer, mut labels) = (text.len(), Vec::new(), Vec::new());
+        let mut remarks_only = (end, 0);
         while let Some(from) = memchr::memrchr(b'\n', &text[start..end]).map(|at| start + at) {
             if let Some(line) = self.layout.separator.lines(&text[from..end], 1).first() {
                 let mut filled = line.cells.iter().filter(|cell| !cell.is_empty());
@@ -227,12 +227,25 @@ impl<'a> Parser<'a> {
                 let is_remark = ["note", "source", "*"].iter().any(|word| first.starts_with(word))
                     && filled.filter(|cell| cell::is_number(cell)).count()
                         < self.columns.len().div_ceil(2);
-                if !is_remark && !SUMMARIES.contains(&first.as_str()) {
+                let is_summary =
+                    SUMMARIES.iter().chain(&BESIDE_SUMMARIES).any(|label| *label == first);
+                if !is_remark && (!is_summary || self.layout.as_is) {
                     break;
                 }
+                labels.extend(is_summary.then_some(first));
                 footer.push(from + 1);
             }
             end = from;
+            if labels.is_empty() {
+                remarks_only = (end, footer.len());
+            }
+        }
+        // A label that comes twice names a group of rows.
+        if !labels.iter().all_unique()
+            || !labels.iter().any(|label| SUMMARIES.contains(&label.as_str()))
+        {
+            end = remarks_only.0;
+            footer.truncate(remarks_only.1);
         }
         (end, footer)
     }

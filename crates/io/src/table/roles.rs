@@ -17,7 +17,8 @@ pub enum Role {
     Date,
 }
 
-const IDENTIFIERS: [&str; 26] = [
+const IDENTIFIERS: [&str; 27] = [
+    "pin",
     "id",
     "ids",
     "pid",

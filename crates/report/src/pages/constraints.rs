@@ -71,7 +71,7 @@ impl Page for Answer<ConstraintsBody> {
                     &mut document,
                     "Equalities that determine the tree",
                     &found.defining,
-                    found.defining.len() == self.settings.top,
+                    found.defining.len() == self.settings.shared.top,
                 );
                 list(
                     &mut document,

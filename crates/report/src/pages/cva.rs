@@ -32,8 +32,11 @@ impl Page for Answer<CvaBody> {
             self.sample.variables.len(),
             words::names(&self.sample.variables, 9)
         ));
-        let shown =
-            if detail == Detail::Full { kept } else { kept.min(ON_SCREEN.max(self.settings.top)) };
+        let shown = if detail == Detail::Full {
+            kept
+        } else {
+            kept.min(ON_SCREEN.max(self.settings.shared.top))
+        };
         document.heading(if shown < kept {
             format!("The first {shown} components (--top shows more)")
         } else {
@@ -41,7 +44,7 @@ impl Page for Answer<CvaBody> {
         });
         components(&mut document, body, shown, detail);
         document.heading("Each direction");
-        directions(&mut document, body, self.settings.alpha, detail);
+        directions(&mut document, body, self.settings.shared.alpha, detail);
         if detail == Detail::Full {
             cva_figures::draw(&mut document, body, &self.sample.variables);
             attach(&mut document, body, &self.sample.variables);

@@ -155,7 +155,7 @@ fn lowest(document: &mut Document, block: &PosteriorBlock) {
             "probability".into(),
             "low".into(),
             "high".into(),
-            "× their number".into(),
+            "adjusted for their number".into(),
         ];
         let mut table = Table::new(id, &header);
         for Listed { variables, n, probability, adjusted, .. } in listed {
@@ -208,7 +208,7 @@ pub(super) fn in_brief(
         },
     );
     let caution =
-        if posterior.triple_count > 4 && posterior.joint.high.is_some_and(|high| high < 0.1) {
+        if posterior.triple_count > 20 && posterior.joint.high.is_some_and(|high| high < 0.1) {
             " It is often near 0 for true trees of this size."
         } else {
             ""

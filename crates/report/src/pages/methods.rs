@@ -54,7 +54,7 @@ pub(super) fn write<T>(
         }
         _ => "",
     };
-    let Settings { seed, alpha, zero_mean, listwise, block, .. } = answer.settings;
+    let Settings { seed, alpha, zero_mean, listwise, block, .. } = answer.settings.shared;
     let mut settings = vec![format!("seed {seed}"), format!("α = {alpha}")];
     settings.extend(zero_mean.then(|| "means known to be zero".into()));
     settings.extend(listwise.then(|| "listwise deletion".into()));

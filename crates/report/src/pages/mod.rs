@@ -43,8 +43,12 @@ fn what_was_read(document: &mut Document, sample: &SampleInfo) {
 }
 
 fn notes<T>(document: &mut Document, answer: &Answer<T>) {
-    // The verdict has already given the reason.
-    let mut shown = answer.notes.iter().filter(|note| note.code != "inconclusive").peekable();
+    // The verdict has already given the reason, and a page has no empty keys to explain.
+    let mut shown = answer
+        .notes
+        .iter()
+        .filter(|note| !matches!(note.code, "inconclusive" | "not_requested"))
+        .peekable();
     if shown.peek().is_some() {
         document.heading("Notes");
     }

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 impl Page for Answer<TestBody> {
     fn page(&self, source: &str, detail: Detail) -> Document {
-        let (body, alpha) = (&self.body, self.settings.alpha);
+        let (body, alpha) = (&self.body, self.settings.shared.alpha);
         let mut document = Document::new(&format!("A latent tree test of {source}"));
         let is_single = body.method == Method::Given && body.trees_fitted <= 1;
         document.verdict(match is_single {
@@ -29,7 +29,7 @@ impl Page for Answer<TestBody> {
                 &body.candidates,
                 body.method,
                 body.trees_fitted,
-                &self.settings,
+                &self.settings.shared,
                 detail,
             );
         }

@@ -55,7 +55,7 @@ impl Page for Answer<SearchBody> {
             &body.candidates,
             body.method,
             body.trees_fitted,
-            &self.settings,
+            &self.settings.shared,
             detail,
         );
         document.heading(

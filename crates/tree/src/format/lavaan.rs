@@ -65,7 +65,7 @@ impl<'a> Statements<'a> {
                 || !(modifier == "NA" || modifier.starts_with("start(") || sets_scale)
             {
                 let cause = format!(
-                    "`{term}` fixes or labels a parameter, but a tree leaves every edge free; write `{name}` alone"
+                    "`{term}` fixes or labels a parameter, but a tree leaves every edge free. Write `{name}` alone to estimate it; only Newick can give an edge a value, for `simulate`"
                 );
                 return Err(TreeError::at(text, term, cause));
             }
