@@ -39,6 +39,18 @@ fn unsupported_combinations_are_refused() {
 }
 
 #[test]
+fn items_that_are_never_answered_together_are_refused() {
+    let folder = Folder::new();
+    folder.write("apart.csv", format!("a,b,c\n{}", "1,,\n2,,\n,1,\n,2,\n,,1\n,,2\n".repeat(5)));
+    for scale in ["", "--continuous"] {
+        folder.refuses(
+            &format!("gltm test apart.csv --tree star {scale}"),
+            &["`a` is observed together", "too rarely"],
+        );
+    }
+}
+
+#[test]
 fn sizes_past_the_limits_are_refused() {
     let folder = Folder::new();
     folder.refuses("gltm simulate --leaves 2001 --n 5 | gltm test -", &["limit of 2000"]);

@@ -3,6 +3,7 @@
 use gltm_tree::{Split, Tree};
 use itertools::Itertools;
 use serde::Serialize;
+use unicode_normalization::UnicodeNormalization;
 
 /// Leaves as a set, cut to the first few.
 fn set(tree: &Tree, leaves: &[usize]) -> String {
@@ -57,7 +58,9 @@ pub(crate) fn check_spelling(
     codes: &[usize],
 ) -> Result<(), crate::AnalysisError> {
     let counts = codes.iter().copied().counts();
-    let plain = |level: usize| levels[level].trim_end_matches('.').to_lowercase();
+    let plain = |level: usize| {
+        levels[level].trim_end_matches('.').nfkc().collect::<String>().to_lowercase()
+    };
     let frequent: std::collections::HashMap<String, usize> = (0..levels.len())
         .filter(|level| counts[level] > 2)
         .map(|level| (plain(level), level))

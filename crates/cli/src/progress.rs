@@ -27,11 +27,11 @@ impl Bar {
                     .expect("a valid template")
             };
             let bar = self.bar.get_or_init(|| ProgressBar::new(total).with_style(style()));
+            bar.set_message(task);
             bar.update(|state| {
                 state.set_len(total);
                 state.set_pos(done);
             });
-            bar.set_message(task);
         }
     }
 }

@@ -52,6 +52,9 @@ pub enum FitError {
     /// The tree's leaves are not the data's variables.
     #[error("the tree's leaves must be exactly the variables of the data")]
     OtherVariables,
+    /// A variable has no correlation that can be estimated.
+    #[error("`{0}` is observed together with the other variables too rarely for any correlation")]
+    Isolated(String),
     /// There are more than [`MAX_VARIABLES`].
     #[error("fitting is limited to {MAX_VARIABLES} variables, and there are {0}")]
     TooManyVariables(usize),

@@ -1,6 +1,6 @@
 //! Storage and element-wise operations.
 
-use std::ops::{Index, IndexMut, Range};
+use std::ops::{Index, IndexMut};
 
 /// A dense matrix, stored column after column.
 #[derive(Clone, Debug, PartialEq)]
@@ -152,13 +152,6 @@ impl<T: Copy + Default> Dense<T> {
             out.cols += 1;
         }
         out
-    }
-
-    /// A run of rows, whole.
-    pub fn row_range(&self, rows: Range<usize>) -> Self {
-        let mut data = Vec::with_capacity(rows.len() * self.cols);
-        self.columns().for_each(|column| data.extend_from_slice(&column[rows.clone()]));
-        Self::from_vec(rows.len(), self.cols, data)
     }
 
     /// The diagonal.

@@ -2,13 +2,15 @@
 
 use itertools::Itertools;
 use std::collections::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 /// The most names that a message lists.
 const LISTED: usize = 12;
 
 /// For each wanted name, its place among the `available` ones.
 ///
-/// An exact match comes first. Failing that, an underscore may stand for a space, and then the
+/// An exact match comes first. Failing that, an underscore may stand for a space and an
+/// accent be a character of its own, and then the
 /// letter case may differ, provided that just one unclaimed name fits and no other wants it.
 ///
 /// ```
@@ -18,8 +20,8 @@ const LISTED: usize = 12;
 pub fn find(wanted: &[impl AsRef<str>], available: &[impl AsRef<str>]) -> Vec<Option<usize>> {
     let spellings: [fn(&str) -> String; 3] = [
         str::to_owned,
-        |name| name.replace('_', " "),
-        |name| name.replace('_', " ").to_lowercase(),
+        |name| name.replace('_', " ").nfc().collect(),
+        |name| name.replace('_', " ").to_lowercase().nfc().collect(),
     ];
     let (mut found, mut claimed) = (vec![None; wanted.len()], vec![false; available.len()]);
     for spell in spellings {

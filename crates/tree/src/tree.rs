@@ -108,11 +108,6 @@ impl Tree {
         outer.start <= inner.start && inner.end <= outer.end
     }
 
-    /// Whether every hidden node has three neighbours.
-    pub fn is_binary(&self) -> bool {
-        self.edges() == 2 * self.leaves() - 3
-    }
-
     /// The name of a leaf, or the label of a hidden node.
     pub fn label(&self, node: usize) -> Option<&str> {
         self.names.get(node).or(self.labels[node].as_ref()).map(String::as_str)

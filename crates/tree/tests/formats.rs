@@ -86,6 +86,7 @@ fn a_caterpillar_of_100_000_leaves_needs_no_stack() {
 #[test]
 fn ambiguous_names_are_not_guessed() {
     assert_eq!(names::find(&["ab", "AB"], &["Ab"]), [None, None]);
+    assert_eq!(names::find(&["e\u{301}"], &["é"]), [Some(0)]);
     assert_eq!(names::find(&["ab"], &["Ab", "AB"]), [None]);
     assert_eq!(names::find(&["ab", "Ab"], &["Ab", "AB"]), [Some(1), Some(0)]);
 }

@@ -180,6 +180,21 @@ pub fn cva(
     naming::check_spelling("units", &unit_names, &unit_of)?;
     let observations = Observations::new(values, shape, group_of)?;
     tracing::debug!(n = kept.len(), "decomposing");
+    let lone = group_names
+        .iter()
+        .zip(observations.sizes())
+        .filter(|group| *group.1 == 1)
+        .map(|group| group.0)
+        .collect_vec();
+    if !lone.is_empty() {
+        notes.push(Note::new(
+            "lone_observations",
+            format!(
+                "Check the spelling of these groups, which have one observation each: {}.",
+                names::list(&lone)
+            ),
+        ));
+    }
     let found = Cva::new(&observations)?;
     let count = options.components.unwrap_or(found.count_with_share(LEAST_SHARE).max(1));
     if !(1..=found.components.len()).contains(&count) {

@@ -135,9 +135,12 @@ pub fn test(
         leader.and_then(|leader| Some((leader, leader.test.as_ref()?))).zip(fit.as_ref())
     {
         misfit = Misfit::new(&study, &data, &leader.fit, block, test)?;
-        groups = test_groups(&mut study, &data, leader.fit.tree())?;
+        groups = test_groups(&mut study, &data, leader.fit.tree());
         if verdict == Verdict::Rejected && !trees.is_empty() && data.m() > 3 {
-            nearby = look_nearby(&mut study, &data, &leader.fit)?;
+            nearby = look_nearby(&mut study, &data, &leader.fit).unwrap_or_else(|fault| {
+                study.note("nearby_skipped", format!("No nearby tree could be tested: {fault}."));
+                None
+            });
         }
     }
     let body = TestBody {
@@ -185,11 +188,7 @@ pub(super) fn posterior_beside(
     PosteriorBlock::new(study, tree, &settings)
 }
 
-fn test_groups(
-    study: &mut Study,
-    data: &Data,
-    tree: &Tree,
-) -> Result<Vec<GroupRow>, AnalysisError> {
+fn test_groups(study: &mut Study, data: &Data, tree: &Tree) -> Vec<GroupRow> {
     let mut groups: Vec<_> =
         tree.groups().filter(|group| (4..data.m()).contains(&group.leaves.len())).collect();
     groups.sort_by_key(|group| {
@@ -229,7 +228,17 @@ fn test_groups(
                 .map(|worst| [worst.place.0, worst.place.1].map(|i| part.names()[i].clone())),
         })
     };
-    groups.iter().map(row).collect()
+    let mut rows = Vec::new();
+    for group in &groups {
+        match row(group) {
+            Ok(found) => rows.push(found),
+            Err::<_, AnalysisError>(fault) => study.note(
+                "group_not_tested",
+                format!("`{}` was not tested alone: {fault}.", group.name),
+            ),
+        }
+    }
+    rows
 }
 
 fn look_nearby(

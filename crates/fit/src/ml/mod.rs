@@ -75,6 +75,9 @@ pub fn fit(data: &Data, tree: &Tree) -> Result<Fit, FitError> {
         return Err(FitError::OtherVariables);
     }
     let (m, n) = (data.m(), data.n() as f64);
+    if let Some(i) = (0..m).find(|&i| (0..m).all(|j| i == j || data.count(i, j) == 0)) {
+        return Err(FitError::Isolated(data.names()[i].clone()));
+    }
     let mut target = data.correlation().clone();
     let mut best = restarts::best_fit(tree, &target)?;
     let mut law = Gaussian { mean: vec![0.0; m], covariance: best.implied.clone() };

@@ -7,6 +7,7 @@ use crate::records::{count_lines, is_decoration, label};
 use csv::ByteRecord;
 use gltm_stats::Moments;
 use itertools::Itertools;
+use unicode_normalization::UnicodeNormalization;
 
 /// Labels of a row at the foot of a table that sums up the others.
 const SUMMARIES: [&str; 11] = [
@@ -197,7 +198,8 @@ impl<'a> Parser<'a> {
             if text.is_empty() {
                 return Err(format!(", column `{}`: the label is missing", names[column]));
             }
-            piece.labels.push(text.into());
+            // An accent may be stored with its letter or after it.
+            piece.labels.push(text.nfc().collect());
         }
         Ok(())
     }
