@@ -39,8 +39,9 @@ pub struct Listed {
     /// The probability that its constraints hold; a quartet's include its four triples'.
     #[serde(flatten)]
     pub probability: Probability,
-    /// That times the number of its kind, and at most 1; no draw at all counts as one.
-    pub adjusted: f64,
+    /// That times the number of its kind, and at most 1. No draw at all counts as one, and gives
+    /// `None` if the draws are too few for the product to fall below 0.05.
+    pub adjusted: Option<f64>,
     /// For a quartet, the probability of its own inequalities alone.
     pub own_probability: Option<f64>,
 }
@@ -157,6 +158,9 @@ impl PosteriorBlock {
         } else if self.joint.probability.is_none() || self.positivity.probability.is_none() {
             study.note("posterior_bounded", "Too many constraints are in doubt to draw them together, so a joint probability is given only as an upper bound.");
         }
+        if self.triples.iter().chain(&self.quartets).any(|listed| listed.adjusted.is_none()) {
+            study.note("too_few_draws", "Some constraints held in no draw, and the draws are too few to adjust that for their number.");
+        }
         if found.quartets_sampled {
             study.note("quartets_sampled", "The quartets are too many to screen, so the lowest come from a random million of them.");
         } else if found.screened {
@@ -179,6 +183,7 @@ fn list<'a>(
         };
         let adjusted =
             tail::bonferroni(share.hits.max(1) as f64 / share.draws as f64, count as f64);
+        let adjusted = Some(adjusted).filter(|&adjusted| share.hits > 0 || adjusted < 0.05);
         let own_probability = own.map(|own| own.probability());
         Some(Listed {
             variables: variables.to_vec(),

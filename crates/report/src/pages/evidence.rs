@@ -159,9 +159,8 @@ fn lowest(document: &mut Document, block: &PosteriorBlock) {
         ];
         let mut table = Table::new(id, &header);
         for Listed { variables, n, probability, adjusted, .. } in listed {
-            let numbers =
-                [probability.probability, probability.low, probability.high, Some(*adjusted)]
-                    .map(Cell::probability);
+            let numbers = [probability.probability, probability.low, probability.high, *adjusted]
+                .map(Cell::probability);
             table
                 .row([Cell::text(grouping(variables)), Cell::count(*n)].into_iter().chain(numbers));
         }
