@@ -372,7 +372,7 @@ fn lacks_diagonal(rows: &[Row], header: &[String], with_diagonal: &Matrix) -> Re
         }
         count if count == k + 1 => !labelled || !is_definite,
         count if count == k || labelled => false,
-        _ if !is_definite || is_bounded(rows) => true,
+        _ if !is_definite => true,
         _ => {
             return Err("this triangle could be covariances, or correlations without their diagonal; add a line with the variables' names".into());
         }

@@ -168,7 +168,6 @@ fn every_spelling_of_a_matrix_gives_the_same_entries() {
         (",M,SD,a,b b,c\na,3.1,0.9,1\nb b,2,1.1,.53,1\nc,10,2.5,-.20,.49,1\n", true),
         (",a,b b,c\na,1\nb b,.53,1\nc,-.20,.49,1\nM,3.1,2,9\nSD,1,1.5,2\n", true),
         ("1\n0.53 1\n-0.2 0.49 1\n", false),
-        (".53\n-.20 .49\n", false),
         (",0,1,2\n0,1,.53,-.2\n1,.53,1,.49\n2,-.2,.49,1\n", false),
     ] {
         let found = read_matrix(Input::bytes("m", text), &Options::default())
@@ -180,7 +179,10 @@ fn every_spelling_of_a_matrix_gives_the_same_entries() {
             "{text}"
         );
     }
+    let no_covariances = read_matrix(Input::bytes("m", ".2\n.5 .3\n"), &Options::default());
+    assert_eq!(no_covariances.unwrap().matrix.col(2), [0.5, 0.3, 1.0]);
     for (text, expected) in [
+        (".53\n-.20 .49\n", "add a line with the variables' names"),
         (".9\n.2 .8\n.1 .3 .7\n", "add a line with the variables' names"),
         ("b .55\nc .48 .62\nd .40 .35 .71\n", "diagonal is not 1"),
         ("a 0\nb 2 0\nc 3 4 0\n", "distances"),
