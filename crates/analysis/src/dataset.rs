@@ -131,8 +131,8 @@ impl<'a> Study<'a> {
                 "--ordinal, --missing, --block and --cluster need rows, which a matrix does not have",
             );
         }
-        let is_correlation = sample.deviations().iter().all(|&sd| sd == 1.0);
-        self.info.kind = if is_correlation { "correlation_matrix" } else { "covariance_matrix" };
+        self.info.kind =
+            if sample.is_correlation() { "correlation_matrix" } else { "covariance_matrix" };
         if sample.deviations().iter().all(|&sd| sd < 1.0) {
             self.note("small_variances", "The diagonal is below 1, and was read as variances. If it holds reliabilities, put 1 in their place.");
         }

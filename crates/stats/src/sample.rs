@@ -87,7 +87,7 @@ impl Sample {
 
     /// Records that the matrix was printed to a multiple of `step`, such as 0.01.
     pub fn rounded_to(mut self, step: f64) -> Self {
-        let is_correlation = self.deviations.iter().all(|&d| d == 1.0);
+        let is_correlation = self.is_correlation();
         let sd = &self.deviations;
         let entry = |i, j| if i == j && is_correlation { 0.0 } else { step / (sd[i] * sd[j]) };
         self.rounding = Some(Matrix::symmetric(self.m(), entry));
@@ -127,6 +127,11 @@ impl Sample {
     /// The standard deviations, with ν as the divisor.
     pub fn deviations(&self) -> &[f64] {
         &self.deviations
+    }
+
+    /// Whether every variance is one, as in a correlation matrix.
+    pub fn is_correlation(&self) -> bool {
+        self.deviations.iter().all(|&deviation| deviation == 1.0)
     }
 
     /// The covariance matrix S/ν.

@@ -151,10 +151,7 @@ impl PosteriorBlock {
 
     fn explain(&self, study: &mut Study, found: &Probabilities, has_rows: bool) {
         if !has_rows {
-            study.note(
-                "too_few_complete_rows",
-                "Too few rows are complete for the joint posterior probabilities and T.",
-            );
+            study.note_too_few_complete_rows();
         } else if self.joint.probability.is_none() || self.positivity.probability.is_none() {
             study.note("posterior_bounded", "Too many constraints are in doubt to draw them together, so a joint probability is given only as an upper bound.");
         }
@@ -227,6 +224,13 @@ impl<'a> Study<'a> {
             progress: self.progress,
             ..Settings::new(self.seed("posterior").0)
         }
+    }
+
+    pub(crate) fn note_too_few_complete_rows(&mut self) {
+        self.note(
+            "too_few_complete_rows",
+            "Too few rows are complete for the joint posterior probabilities and T.",
+        );
     }
 
     /// Says how the thesis's evidence, which assumes complete independent Gaussian rows, was got.

@@ -337,10 +337,7 @@ impl TetradsBlock {
             return Ok(());
         }
         let Some((sample, quartets)) = self.basis(study) else {
-            study.note(
-                "too_few_complete_rows",
-                "Too few rows are complete for the joint posterior probabilities and T.",
-            );
+            study.note_too_few_complete_rows();
             return Ok(());
         };
         let test = gltm_tetrad::joint_test(&sample, &quartets, form);
