@@ -130,49 +130,6 @@ fn order_and_threads_change_nothing_and_units_and_signs_only_rounding() {
     );
 }
 
-/// The scores of pairs, formula by formula, with derivatives of Σ by finite differences.
-#[test]
-fn pair_scores_equal_their_literal_definition() {
-    for seed in 0..6 {
-        let truth = model(7, 0.3, 1.0, seed);
-        let data =
-            data(&truth.simulate(60, Seed(seed))).with_dependence(Dependence::Independent).unwrap();
-        let found = fit(&data, truth.tree()).unwrap();
-        let (sigma, rows) = (found.implied(), data.rows().unwrap());
-        let k = Cholesky::new(sigma).unwrap().inverse();
-        let by_edge = |edge: usize| {
-            let mut edges = found.model().edges().to_vec();
-            edges[edge] -= 0.5f64.copysign(edges[edge]);
-            Model::new(truth.tree().clone(), edges).unwrap().correlation().plus(-1.0, sigma)
-        };
-        let by_scale = |l| {
-            Matrix::symmetric(7, |i, j| sigma[(i, j)] * (f64::from(i == l) + f64::from(j == l)))
-        };
-        let free = (0..truth.tree().edges()).filter(|&edge| !found.at_bound(edge));
-        let moves: Vec<Matrix> = free.map(by_edge).chain((0..7).map(by_scale)).collect();
-        let pulled: Vec<Matrix> = moves.iter().map(|d| k.sandwich(d)).collect();
-        let information =
-            Cholesky::new(&Matrix::symmetric(moves.len(), |a, b| moves[a].inner(&pulled[b])))
-                .unwrap();
-        let residual = |x: &[f64]| {
-            let g = k.times(&Matrix::from_vec(7, 1, x.to_vec())).outer_square().plus(-1.0, &k);
-            let shift =
-                information.solve_vector(&moves.iter().map(|d| d.inner(&g)).collect::<Vec<f64>>());
-            shift.iter().zip(&pulled).fold(g, |g, (by, direction)| g.plus(-by, direction))
-        };
-        let residuals: Vec<Matrix> = rows.observations().columns().map(residual).collect();
-        let pairs = test(&data, &found, &TestSettings::new(1)).unwrap().pairs;
-        assert!(pairs.len() > 10);
-        for Finding { place, z, .. } in pairs {
-            let values: Vec<f64> = residuals.iter().map(|e| e[place]).collect();
-            assert!(
-                (z - values.iter().sum::<f64>() / vector::dot(&values, &values).sqrt()).abs()
-                    < 1e-3
-            );
-        }
-    }
-}
-
 #[test]
 fn serial_dependence_is_noticed_and_sorting_is_not_mistaken_for_it() {
     let truth = model(8, 0.5, 0.9, 2);

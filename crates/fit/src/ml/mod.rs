@@ -50,6 +50,11 @@ impl Fit {
         &self.implied
     }
 
+    /// The fitted law of the standardised rows. With gaps its means and scales are not 0 and 1.
+    pub fn law(&self) -> &Gaussian {
+        &self.law
+    }
+
     /// The observed less the implied correlation, unless the pair is never observed together.
     pub fn residual(&self, data: &Data, i: usize, j: usize) -> Option<f64> {
         (data.count(i, j) > 0).then(|| data.correlation()[(i, j)] - self.implied[(i, j)])

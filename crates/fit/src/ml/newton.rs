@@ -147,3 +147,39 @@ impl Slope {
 fn pushes_out(edge: f64, direction: f64) -> bool {
     edge.abs() >= 1.0 && edge * direction >= 0.0
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use gltm_stats::Seed;
+    use gltm_tree::{Model, numbered_names};
+
+    #[test]
+    fn the_gradient_and_the_hessian_equal_finite_differences() {
+        const STEP: f64 = 1e-4;
+        for seed in 0..8 {
+            let tree = Tree::random(&numbered_names(4 + seed as usize), Seed(seed)).unwrap();
+            let tree = tree.collapse(|edge| seed % 2 == 1 && edge % 2 == 0);
+            let random = |seed| Model::random(tree.clone(), -0.9, 0.9, Seed(seed)).unwrap();
+            let (target, edges) = (random(seed + 100).correlation(), random(seed).edges().to_vec());
+            let moved = |moves: [(usize, f64); 2]| {
+                let mut edges = edges.clone();
+                moves.iter().for_each(|&(edge, steps)| edges[edge] += steps * STEP);
+                Optimum::at(&tree, &target, edges).unwrap().value
+            };
+            let now = Optimum::at(&tree, &target, edges.clone()).unwrap();
+            let slope = Slope::new(&tree, &target, &now);
+            let hessian = slope.hessian(&tree, &now);
+            for e in 0..tree.edges() {
+                let first = (moved([(e, 0.5); 2]) - moved([(e, -0.5); 2])) / (2.0 * STEP);
+                assert!((slope.gradient[e] / slope.unit[e] - first).abs() < 1e-5);
+                for f in 0..tree.edges() {
+                    let across = |a: f64| moved([(e, a), (f, 1.0)]) - moved([(e, a), (f, -1.0)]);
+                    let second = (across(1.0) - across(-1.0)) / (4.0 * STEP * STEP);
+                    let ours = hessian[(e, f)] / (slope.unit[e] * slope.unit[f]);
+                    assert!((ours - second).abs() < 1e-4 * (1.0 + second.abs()), "{e}, {f}");
+                }
+            }
+        }
+    }
+}
