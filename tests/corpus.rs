@@ -12,7 +12,7 @@ fn corpus(part: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("GLTM_CORPUS").expect("GLTM_CORPUS names the corpus")).join(part)
 }
 
-fn data() -> Folder {
+pub fn data() -> Folder {
     Folder::with(&[corpus("data")], "")
 }
 

@@ -4,6 +4,8 @@ mod answers;
 mod browser;
 mod corpus;
 mod manual;
+mod places;
+mod recorded;
 mod reference;
 mod refusals;
 mod run;

@@ -11,9 +11,12 @@ pub fn root() -> PathBuf {
 pub struct Folder(tempfile::TempDir);
 
 impl Folder {
-    /// A folder with the examples and the typed files.
+    /// A folder with the examples, the typed files and the faulty ones.
     pub fn new() -> Self {
-        Self::with(&[root().join("docs/examples"), root().join("tests/typed")], "")
+        Self::with(
+            &["docs/examples", "tests/typed", "tests/faults"].map(|part| root().join(part)),
+            "",
+        )
     }
 
     /// A folder whose subfolder `into` has copies of the files in `sources`.
