@@ -1,10 +1,10 @@
 //! Real files that the project may not ship. `GLTM_CORPUS` names their folder.
 
 use crate::run::{Folder, assert_fit, assert_prints, has_note};
-use gltm_io::{Input, Options, Table};
+use gltm_io::{Input, Reading};
 use gltm_stats::gaps::Patterns;
 use gltm_stats::ordinal::Polychoric;
-use gltm_stats::{Centring, Rows};
+use gltm_stats::{Centring, SILENT};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -89,14 +89,18 @@ fn maximum_likelihood() {
 #[test]
 #[ignore = "needs GLTM_CORPUS"]
 fn gaps_and_items() {
-    let table =
-        Table::open(Input::file(corpus("data/bfi.csv")).unwrap(), &Options::default()).unwrap();
-    let rows: Rows = table.read(&table.resolve(&["A1:A5".into()]).unwrap(), &[]).unwrap().rows;
+    let frame = Input::file(corpus("data/bfi.csv")).unwrap().into_frame();
+    let table = frame.table(&Reading::default()).unwrap();
+    let rows = table.read(&table.resolve(&["A1:A5".into()]).unwrap(), &[], SILENT).unwrap().rows;
     let (standard, scales) = rows.standardised(Centring::Estimated).unwrap();
-    let saturated =
-        Patterns::new(&standard, Centring::Estimated).saturated().0.covariance.rescaled(&scales);
+    let saturated = Patterns::new(standard, Centring::Estimated)
+        .saturated(SILENT)
+        .unwrap()
+        .0
+        .covariance
+        .rescaled(&scales);
     assert_prints(&json!(saturated[(0, 1)]), "-0.56104");
-    let polychoric = Polychoric::new(&rows.complete()).unwrap();
+    let polychoric = Polychoric::new(&rows.complete(), SILENT).unwrap();
     for (at, printed) in [
         ((0, 1), "-0.4089"),
         ((0, 2), "-0.3256"),

@@ -69,8 +69,12 @@ fn maximum_likelihood() {
 fn mardias_statistics() {
     let input =
         gltm_io::Input::file(crate::run::root().join("docs/examples/holzinger.csv")).unwrap();
-    let table = gltm_io::Table::open(input, &Default::default()).unwrap();
-    let rows = table.read(&table.resolve(&["x1:x9".into()]).unwrap(), &[]).unwrap().rows;
+    let frame = input.into_frame();
+    let table = frame.table(&Default::default()).unwrap();
+    let rows = table
+        .read(&table.resolve(&["x1:x9".into()]).unwrap(), &[], gltm_stats::SILENT)
+        .unwrap()
+        .rows;
     let found = gltm_cva::mardia(rows.observations(), 19, gltm_cva::Seed(1)).unwrap();
     assert_prints(&json!(found.skewness), "6.8069");
     assert_prints(&json!(found.kurtosis), "102.904");

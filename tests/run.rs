@@ -53,6 +53,13 @@ impl Folder {
         output.unwrap_or_else(|fault| panic!("{program}: {fault}"))
     }
 
+    /// The binary under test, ready to run here with these arguments.
+    pub fn gltm(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_gltm"));
+        command.args(arguments.split(' ')).current_dir(&self.0);
+        command
+    }
+
     /// What a shell command prints; it must succeed.
     pub fn text(&self, command: &str) -> String {
         let output = self.run("sh", &["-ec", command]);

@@ -34,7 +34,7 @@ pub fn files() -> Result<Vec<(String, String)>> {
     let labels = curves
         .groups
         .iter()
-        .zip(curves.units.iter().flatten())
+        .zip(curves.units.iter().flat_map(|units| units.iter()))
         .map(|(group, unit)| format!("{group},{unit}"));
     let labels = std::iter::once("strain,condition".to_owned()).chain(labels);
 

@@ -143,11 +143,11 @@ pub fn dataset(rows: Rows, law: Law) -> Option<Dataset> {
             let rounded = sample()?.correlation().map(|r| (r * 100.0).round() / 100.0);
             let sample =
                 Sample::from_matrix(rows.names(), &rounded, rows.n(), Centring::Estimated).ok()?;
-            Some(Dataset::matrix(sample.rounded_to(0.01)))
+            Some(Dataset::matrix(sample.rounded_to(0.01).ok()?))
         }
         Law::Clustered => {
-            let clusters = Some((0..rows.n()).map(|row| (row / 10).to_string()).collect());
-            Some(Dataset { clusters, ..Dataset::rows(rows) })
+            let clusters = (0..rows.n()).map(|row| (row / 10).to_string()).collect();
+            Dataset::rows(rows).with_clusters(clusters).ok()
         }
         _ => Some(Dataset::rows(rows)),
     }
@@ -177,8 +177,8 @@ pub fn curves(
     let mut curves = Curves {
         values: Vec::new(),
         shape: (f, t),
-        groups: Vec::new(),
-        units: Some(Vec::new()),
+        groups: Default::default(),
+        units: None,
         notes: Vec::new(),
     };
     for cell in (0..units * m).flat_map(|cell| [cell; 2]) {
@@ -190,8 +190,8 @@ pub fn curves(
                 .sum();
             curves.values.push(smooth + stream.normal());
         }
-        curves.groups.push(groups[cell % m].clone());
-        curves.units.get_or_insert_default().push(format!("u{}", cell / m + 1));
+        curves.groups.push(&groups[cell % m]);
+        curves.units.get_or_insert_default().push(&format!("u{}", cell / m + 1));
     }
     curves
 }

@@ -3,10 +3,11 @@
 use serde_json::Value;
 use std::process::Command;
 
-const ORDER: [&str; 12] = [
+const ORDER: [&str; 13] = [
     "gltm-linalg",
     "gltm-stats",
     "gltm-tree",
+    "gltm-frame",
     "gltm-io",
     "gltm-posterior",
     "gltm-tetrad",
@@ -19,7 +20,12 @@ const ORDER: [&str; 12] = [
 ];
 
 /// What a crate must not know although it lies below it, except in tests.
-const BARRED: [(&str, &str); 7] = [
+const BARRED: [(&str, &str); 12] = [
+    ("gltm-frame", "gltm-tree"),
+    ("gltm-io", "gltm-tree"),
+    ("gltm-fit", "gltm-frame"),
+    ("gltm", "gltm-fit"),
+    ("gltm", "gltm-frame"),
     ("gltm-posterior", "gltm-io"),
     ("gltm-tetrad", "gltm-io"),
     ("gltm-fit", "gltm-io"),

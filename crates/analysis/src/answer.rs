@@ -1,6 +1,9 @@
 //! What every answer has: its settings, its notes and its sample.
 
-use serde::Serialize;
+use crate::{Description, Idiom, Note, Reason, Settings, Worded};
+use itertools::Itertools;
+use serde::ser::SerializeStruct;
+use serde::{Serialize, Serializer};
 use std::collections::BTreeMap;
 
 /// The version of the JSON's layout. Keys may be added without changing it.
@@ -18,7 +21,7 @@ pub struct Answer<T> {
     /// The settings.
     pub settings: Recorded,
     /// What was left out, assumed or undefined, and why.
-    pub notes: Vec<Note>,
+    pub notes: Vec<Said<Note>>,
     /// What was analysed.
     pub sample: SampleInfo,
     /// The findings.
@@ -30,18 +33,18 @@ impl<T> Answer<T> {
     pub(crate) fn new(
         command: &'static str,
         settings: &Settings,
-        options: Options,
+        options: impl IntoIterator<Item = (&'static str, Setting)>,
         notes: Vec<Note>,
         sample: SampleInfo,
         body: T,
     ) -> Self {
-        let version = env!("CARGO_PKG_VERSION");
+        let notes = notes.into_iter().map(|note| Said::new(note, settings.idiom));
         Self {
             schema_version: SCHEMA_VERSION,
-            version,
+            version: env!("CARGO_PKG_VERSION"),
             command,
-            settings: Recorded { shared: settings.clone(), options },
-            notes,
+            settings: Recorded { shared: settings.clone(), options: options.into_iter().collect() },
+            notes: notes.unique_by(|note| note.message.clone()).collect(),
             sample,
             body,
         }
@@ -59,8 +62,6 @@ pub struct Recorded {
     pub options: BTreeMap<&'static str, Setting>,
 }
 
-pub(crate) type Options = BTreeMap<&'static str, Setting>;
-
 /// The value of one option.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
@@ -75,24 +76,38 @@ pub enum Setting {
     Word(&'static str),
 }
 
-/// A remark on an answer.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Note {
-    /// A stable name for programs.
-    pub code: &'static str,
-    /// A sentence for people.
+/// A typed note or reason, with its words in the caller's idiom.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Said<T> {
+    /// For programs.
+    pub value: T,
+    /// For people.
     pub message: String,
 }
 
-impl Note {
-    /// A note.
-    pub fn new(code: &'static str, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+impl<T: Worded> Said<T> {
+    pub(crate) fn new(value: T, idiom: Idiom) -> Self {
+        Self { message: value.words(idiom), value }
+    }
+}
+
+impl Serialize for Said<Note> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut note = serializer.serialize_struct("Note", 2)?;
+        note.serialize_field("code", self.value.code())?;
+        note.serialize_field("message", &self.message)?;
+        note.end()
+    }
+}
+
+impl Serialize for Said<Reason> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.message)
     }
 }
 
 /// What was analysed.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct SampleInfo {
     /// The variables, in the tree's order or else the file's.
     pub variables: Vec<String>,
@@ -101,56 +116,16 @@ pub struct SampleInfo {
     /// The rows read.
     pub rows_read: usize,
     /// "continuous", "ordinal", "correlation_matrix", "covariance_matrix", "curves" or "none".
-    pub kind: &'static str,
+    pub kind: Description,
     /// The empty cells in the rows used.
     pub gaps: usize,
     /// The clusters or blocks, where rows are not taken as independent.
     pub independent_groups: Option<usize>,
 }
 
-/// Whether columns are ordinal items.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Scale {
-    /// They are if every one has at most seven integer levels.
-    #[default]
-    Auto,
-    /// They are not.
-    Continuous,
-    /// They are.
-    Ordinal,
-}
-
-/// The settings that commands share.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Settings {
-    /// The seed of everything random.
-    pub seed: u64,
-    /// The level of tests.
-    pub alpha: f64,
-    /// How many of the worst of each kind to list.
-    pub top: usize,
-    /// Whether columns are ordinal items.
-    pub scale: Scale,
-    /// Whether the means are known to be zero.
-    pub zero_mean: bool,
-    /// Whether rows with a gap are dropped.
-    pub listwise: bool,
-    /// The rows in a block of serially dependent ones; 1 declares them independent.
-    pub block: Option<usize>,
-}
-
-impl Settings {
-    /// The defaults of the command line, with this seed.
-    pub fn new(seed: u64) -> Self {
-        Self {
-            seed,
-            alpha: 0.05,
-            top: 5,
-            scale: Scale::Auto,
-            zero_mean: false,
-            listwise: false,
-            block: None,
-        }
+impl SampleInfo {
+    /// Of no rows.
+    pub(crate) fn new(variables: Vec<String>, kind: Description) -> Self {
+        Self { variables, kind, n: 0, rows_read: 0, gaps: 0, independent_groups: None }
     }
 }

@@ -4,18 +4,13 @@
 //! theirs. That is what allows for learning the tree from the same rows: the true tree, or one that
 //! fits the rows better still, is among them.
 
-use crate::{AnalysisError, Judgement, Settings, judge};
-use gltm_fit::{Data, Fit, FitError, Indices};
-use gltm_stats::{Counter, Progress, SILENT, Sample};
+use crate::{AnalysisError, Control, Judgement, PValue, Settings, judge};
+use gltm_fit::{Estimate, Fit, FitError, Indices};
+use gltm_stats::{Sample, effort};
 use gltm_tetrad::{Form, defining_quartets, joint_test};
 use gltm_tree::{Tree, binary_trees};
 use rayon::prelude::*;
 use serde::Serialize;
-
-/// Up to this many leaves every binary tree is fitted.
-const ENUMERATED: usize = 7;
-/// Trees that are tested at seven leaves, or when the rows are too many to test them all.
-const LEADERS: usize = 20;
 
 /// How the trees were chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -47,7 +42,7 @@ pub struct Candidate {
     /// Its degrees of freedom.
     pub df: usize,
     /// The calibrated p-value.
-    pub p_value: Option<f64>,
+    pub p_value: Option<PValue>,
     /// Whether that is above α.
     pub in_confidence_set: bool,
     /// The thesis's T on the defining quartets, from the complete rows.
@@ -69,51 +64,43 @@ pub struct Exploration {
 
 /// Looks for the best trees and tests them.
 pub fn explore(
-    data: &Data,
+    estimate: &Estimate,
     settings: &Settings,
-    progress: Progress,
+    control: Control,
 ) -> Result<Exploration, AnalysisError> {
-    let m = data.m();
-    if m <= ENUMERATED {
+    let (m, n) = (estimate.m(), estimate.n());
+    if m <= effort::searching::ENUMERATED {
         let mut fits =
-            fit_all(data, &binary_trees(data.names())?.collect::<Vec<Tree>>(), progress)?;
+            fit_all(estimate, &binary_trees(estimate.names())?.collect::<Vec<Tree>>(), control)?;
         let fitted = fits.len();
-        fits.truncate(if m == ENUMERATED || data.n() > 200_000 { LEADERS } else { fitted });
+        fits.truncate(effort::searching::tested(m, n));
         let method = if fits.len() == fitted { Method::Exhaustive } else { Method::Ranked };
-        return Ok(Exploration {
-            method,
-            fitted,
-            judged: judge_all(data, fits, settings, progress)?,
-        });
+        return Ok(Exploration { method, fitted, judged: judge_all(fits, settings, control)? });
     }
     tracing::debug!(m, "searching");
-    let best = gltm_fit::search(data, progress)?;
-    // Rivals of a large tree differ from it in too little to be worth their time.
-    let rivals = gltm_fit::neighbours(
-        data,
-        &best,
-        if m <= 100 && data.n() * m <= 2_000_000 { 4 } else { 0 },
-    );
-    let mut fits = fit_all(data, &rivals, SILENT).unwrap_or_default();
+    let best = gltm_fit::search(estimate, control)?;
+    let rivals = gltm_fit::neighbours(&best, effort::searching::rivals(m, n));
+    let mut fits = fit_all(estimate, &rivals, control.quiet()).unwrap_or_default();
     fits.insert(0, best);
     rank(&mut fits);
+    let fitted = fits.len();
     Ok(Exploration {
         method: Method::Heuristic,
-        fitted: fits.len(),
-        judged: judge_all(data, fits, settings, progress)?,
+        fitted,
+        judged: judge_all(fits, settings, control)?,
     })
 }
 
 fn rank(fits: &mut [Fit]) {
     // Trees that collapse to the same fit tie, and then keep their order.
-    fits.sort_by_key(|fit| std::cmp::Reverse((fit.log_likelihood() * 1e4).round() as i64));
+    fits.sort_by_cached_key(|fit| std::cmp::Reverse((fit.log_likelihood() * 1e4).round() as i64));
 }
 
-fn fit_all(data: &Data, trees: &[Tree], progress: Progress) -> Result<Vec<Fit>, FitError> {
-    let counter = Counter::new(progress, "fitting trees", trees.len());
+fn fit_all(estimate: &Estimate, trees: &[Tree], control: Control) -> Result<Vec<Fit>, FitError> {
+    let task = control.task("fitting trees", trees.len());
     let fit = |tree: &Tree| {
-        counter.advance(1);
-        gltm_fit::fit(data, tree)
+        task.advance(1)?;
+        gltm_fit::fit(estimate, tree, control.quiet())
     };
     let mut fits = trees.par_iter().map(fit).collect::<Result<Vec<Fit>, _>>()?;
     rank(&mut fits);
@@ -121,39 +108,39 @@ fn fit_all(data: &Data, trees: &[Tree], progress: Progress) -> Result<Vec<Fit>, 
 }
 
 fn judge_all(
-    data: &Data,
     fits: Vec<Fit>,
     settings: &Settings,
-    progress: Progress,
+    control: Control,
 ) -> Result<Vec<Judgement>, AnalysisError> {
-    let (counter, alone) = (Counter::new(progress, "testing trees", fits.len()), fits.len() == 1);
+    let task = control.task("testing trees", fits.len());
+    let of_each = if fits.len() == 1 { control } else { control.quiet() };
+    let are_small = fits.iter().all(|fit| fit.estimate().m() <= effort::testing::SIDE_BY_SIDE);
     let one = |fit: Fit| {
-        let judgement = judge(data, fit, settings, if alone { progress } else { SILENT });
-        counter.advance(1);
-        judgement
+        let judgement = judge(fit, settings, of_each)?;
+        task.advance(1)?;
+        Ok(judgement)
     };
-    // A large test uses every thread by itself, and much memory.
-    if data.m() > 60 {
-        fits.into_iter().map(one).collect()
-    } else {
+    if are_small {
         fits.into_par_iter().map(one).collect()
+    } else {
+        fits.into_iter().map(one).collect()
     }
 }
 
 impl Exploration {
     pub(crate) fn of_given(
-        data: &Data,
+        estimate: &Estimate,
         trees: &[Tree],
         settings: &Settings,
-        progress: Progress,
+        control: Control,
     ) -> Result<Self, AnalysisError> {
-        let judged = judge_all(data, fit_all(data, trees, progress)?, settings, progress)?;
+        let judged = judge_all(fit_all(estimate, trees, control)?, settings, control)?;
         Ok(Self { method: Method::Given, fitted: trees.len(), judged })
     }
 
     /// The largest p-value of the trees tested.
-    pub fn p_value(&self) -> Option<f64> {
-        self.judged.iter().filter_map(Judgement::p_value).reduce(f64::max)
+    pub fn p_value(&self) -> Option<PValue> {
+        self.judged.iter().filter_map(Judgement::p_value).reduce(PValue::max)
     }
 
     /// The most likely tree that is not rejected, or else the most likely of all.
@@ -166,15 +153,15 @@ impl Exploration {
 
     pub(crate) fn candidates(
         &self,
-        data: &Data,
         complete: Option<&Sample>,
         given: &[Tree],
         alpha: f64,
     ) -> Vec<Candidate> {
         let given: Vec<_> = given.iter().map(Tree::splits).collect();
         let describe = |judged: &Judgement| {
-            let (tree, indices) = (judged.fit.tree(), Indices::new(data, &judged.fit));
-            let thesis = complete.filter(|_| (4..=100).contains(&data.m()));
+            let (tree, indices) = (judged.fit.tree(), Indices::new(&judged.fit));
+            let thesis =
+                complete.filter(|_| (4..=effort::tetrads::CANDIDATE).contains(&tree.leaves()));
             let thesis =
                 thesis.map(|sample| joint_test(sample, &defining_quartets(tree), Form::Unbiased));
             let splits = tree.splits();

@@ -1,13 +1,12 @@
-//! The `gltm` command: flags to settings, files to data, progress, and exit codes.
+//! The `gltm` command: flags to a request, files in and out, progress, and exit codes.
 
 mod commands;
-mod curves;
 mod flags;
-mod load;
 mod output;
 mod progress;
+mod request;
+mod save;
 mod simulate;
-mod trees;
 
 use anyhow::{Context, Result, bail};
 use clap::Parser;
@@ -16,15 +15,12 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     let cli = flags::Cli::parse();
-    match set_up(&cli).and_then(|()| commands::run(cli)) {
+    match set_up(&cli).and_then(|()| commands::run(&cli)) {
         Ok(code) => code,
-        Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             // A file's own text may be quoted, and must not steer the terminal.
-            eprintln!(
-                "error: {}",
-                format!("{error:#}").replace(|c: char| c.is_control() && c != '\n', " ")
-            );
+            let message = format!("{error:#}").replace(|c: char| c.is_control() && c != '\n', " ");
+            output::remark(&format!("error: {message}"));
             ExitCode::from(2)
         }
     }
@@ -34,6 +30,7 @@ fn set_up(cli: &flags::Cli) -> Result<()> {
     if cli.verbose {
         let log = tracing_subscriber::fmt()
             .with_writer(std::io::stderr)
+            .log_internal_errors(false)
             .with_max_level(tracing::Level::DEBUG);
         log.with_timer(tracing_subscriber::fmt::time::uptime()).with_target(false).init();
     }
@@ -50,10 +47,4 @@ fn set_up(cli: &flags::Cli) -> Result<()> {
         Ok(other) => bail!("GLTM_SIMD must be scalar, avx2 or avx512, not `{other}`"),
     }
     Ok(())
-}
-
-fn is_broken_pipe(error: &anyhow::Error) -> bool {
-    error
-        .downcast_ref::<std::io::Error>()
-        .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
 }

@@ -1,10 +1,12 @@
-//! Printing an answer and saving its files: each whole or not at all, and never over an input.
+//! Printing an answer and saving its files, never over an input.
 
 use crate::flags::Files;
+use crate::save::{self, destination, folder_of};
 use anyhow::{Context, Result, bail};
-use gltm_report::{Detail, Page};
-use serde::Serialize;
-use std::io::Write;
+use gltm_analysis::Outcome;
+use gltm_report::{Detail, Document, Page};
+use std::io::{ErrorKind, Write};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 /// Where one answer goes.
@@ -40,12 +42,9 @@ impl<'a> Output<'a> {
         };
         for path in files.report.as_deref().into_iter().chain(newick) {
             output.check(path)?;
-            if !folder_of(path).is_dir() {
-                bail!(
-                    "{}: the folder {} does not exist",
-                    path.display(),
-                    folder_of(path).display()
-                );
+            let folder = folder_of(&destination(path)).to_owned();
+            if !folder.is_dir() {
+                bail!("{}: the folder {} does not exist", path.display(), folder.display());
             }
         }
         let is_page = |path: &&PathBuf| {
@@ -56,7 +55,7 @@ impl<'a> Output<'a> {
         if let Some(path) = files.report.as_ref().filter(|path| !is_page(path)) {
             bail!("{}: --report writes a page, so its name must end in .html", path.display());
         }
-        if newick.is_some() && newick == files.report.as_deref() {
+        if newick.is_some() && newick.map(destination) == files.report.as_deref().map(destination) {
             bail!("--report and --newick name the same file");
         }
         if let Some(path) = files.export.as_ref().filter(|path| path.exists() && !path.is_dir()) {
@@ -69,60 +68,60 @@ impl<'a> Output<'a> {
         if path.canonicalize().is_ok_and(|path| self.inputs.contains(&path)) {
             bail!("{}: this is an input, and is not written over", path.display());
         }
-        if path.exists() && !path.is_file() {
+        if destination(path).symlink_metadata().is_ok_and(|file| !file.is_file())
+            || path.exists() && !path.is_file()
+        {
             bail!("{}: this is not a regular file, and is not written over", path.display());
         }
         Ok(())
     }
 
-    /// The data's name, for messages.
-    pub fn source(&self) -> String {
-        self.source.clone()
-    }
-
-    pub fn save_tree(&self, newick: &str) -> Result<()> {
-        self.newick.map_or(Ok(()), |path| save(path, &format!("{newick}\n")))
-    }
-
     /// Saves what was asked for, and then prints the answer.
-    pub fn deliver(&self, answer: &(impl Page + Serialize)) -> Result<()> {
+    pub fn deliver(&self, outcome: &Outcome) -> Result<()> {
         tracing::debug!("writing");
-        if self.files.report.is_some() || self.files.export.is_some() {
-            let document = answer.page(&self.source, Detail::Full);
-            let mut files =
-                Vec::from_iter(self.files.report.clone().map(|path| (path, document.to_html())));
-            if let Some(folder) = &self.files.export {
-                std::fs::create_dir_all(folder).context(folder.display().to_string())?;
-                files.extend(
-                    document
-                        .files()
-                        .into_iter()
-                        .map(|(name, content)| (folder.join(name), content)),
-                );
-            }
-            files.iter().try_for_each(|(path, _)| self.check(path))?;
-            files.iter().try_for_each(|(path, content)| save(path, content))?;
-        }
-        let text = if self.json {
-            serde_json::to_string_pretty(answer)? + "\n"
-        } else {
-            answer.page(&self.source, Detail::Screen).to_text()
+        let tree = match outcome {
+            Outcome::Fit(answer) => Some(answer.body.tree.as_str()),
+            Outcome::Search(answer) => Some(answer.body.tree.as_str()),
+            _ => None,
         };
-        Ok(std::io::stdout().lock().write_all(text.as_bytes())?)
+        let wants_page = self.files.report.is_some() || self.files.export.is_some();
+        self.save(tree, wants_page.then(|| outcome.page(&self.source, Detail::Full)))?;
+        let text = match self.json {
+            true => serde_json::to_string_pretty(outcome)? + "\n",
+            false => outcome.page(&self.source, Detail::Screen).to_text(),
+        };
+        print(&text).map(drop)
+    }
+
+    /// Saves a tree and a page, as far as they were asked for.
+    pub fn save(&self, tree: Option<&str>, page: Option<Document>) -> Result<()> {
+        let newick =
+            self.newick.zip(tree).map(|(path, tree)| (path.to_owned(), format!("{tree}\n")));
+        let report =
+            self.files.report.clone().zip(page.as_ref()).map(|(path, page)| (path, page.to_html()));
+        let mut files: Vec<(PathBuf, String)> = newick.into_iter().chain(report).collect();
+        if let Some((folder, page)) = self.files.export.as_ref().zip(page) {
+            std::fs::create_dir_all(folder).context(folder.display().to_string())?;
+            files.extend(
+                page.files().into_iter().map(|(name, content)| (folder.join(name), content)),
+            );
+        }
+        files.iter().try_for_each(|(path, _)| self.check(path))?;
+        save::all(&files)
     }
 }
 
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+/// Writes to stdout, and breaks off if nobody reads it any more. That is no fault, and leaves the
+/// exit code to the answer.
+pub fn print(text: &str) -> Result<ControlFlow<()>> {
+    match std::io::stdout().lock().write_all(text.as_bytes()) {
+        Ok(()) => Ok(ControlFlow::Continue(())),
+        Err(fault) if fault.kind() == ErrorKind::BrokenPipe => Ok(ControlFlow::Break(())),
+        Err(fault) => Err(fault).context("writing the answer"),
+    }
 }
 
-fn save(path: &Path, content: &str) -> Result<()> {
-    let write = || {
-        // Created like any other file, since a temporary one would be private.
-        let create = |path: &Path| std::fs::File::create_new(path);
-        let mut file = tempfile::Builder::new().make_in(folder_of(path), create)?;
-        file.write_all(content.as_bytes())?;
-        file.persist(path).map(drop).map_err(|fault| fault.error)
-    };
-    write().with_context(|| format!("writing {}", path.display()))
+/// Writes a line to stderr, if that can be written to.
+pub fn remark(line: &str) {
+    _ = writeln!(std::io::stderr(), "{line}");
 }

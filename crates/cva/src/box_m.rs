@@ -3,7 +3,7 @@
 use crate::decomposition::whitener;
 use crate::{Axis, Observations};
 use gltm_linalg::{Cholesky, Matrix, vector};
-use gltm_stats::{Counter, Progress, Seed, tail};
+use gltm_stats::{Cancelled, Control, PValue, Seed};
 use rayon::prelude::*;
 
 /// One comparison of covariance matrices.
@@ -16,7 +16,7 @@ pub struct BoxM {
     /// Its degrees of freedom.
     pub df: usize,
     /// From permuting whole residual matrices among the groups, since they are not.
-    pub p_value: f64,
+    pub p_value: PValue,
 }
 
 /// The answer of [`homogeneity`].
@@ -30,19 +30,23 @@ pub struct Homogeneity {
     pub against_rest: Vec<Option<BoxM>>,
 }
 
-/// Box's M along one direction, or `None` unless two groups have repeated observations.
+/// Box's M along one direction, or `None` without permutations, or unless two groups have
+/// repeated observations.
 pub fn homogeneity(
     observations: &Observations,
     axis: Axis,
     permutations: usize,
     seed: Seed,
-    progress: Progress,
-) -> Option<Homogeneity> {
+    control: Control,
+) -> Result<Option<Homogeneity>, Cancelled> {
     let (sizes, across) = (observations.sizes(), observations.extent(axis).1);
     let compared: Vec<usize> = (0..sizes.len()).filter(|&group| sizes[group] > 1).collect();
     let dofs: Vec<f64> =
         compared.iter().map(|&group| ((sizes[group] - 1) * across) as f64).collect();
-    let fewest = dofs.iter().copied().reduce(f64::min).filter(|_| dofs.len() > 1)?;
+    if dofs.len() < 2 || permutations == 0 {
+        return Ok(None);
+    }
+    let fewest = dofs.iter().copied().fold(f64::INFINITY, f64::min);
     let white =
         whitener(&observations.within()[axis as usize], &observations.noise_floor(axis), true);
     let dimension = white.cols().min((fewest as usize).div_ceil(2));
@@ -69,14 +73,14 @@ pub fn homogeneity(
     };
     let identity: Vec<usize> = (0..residuals.len()).collect();
     let observed = statistics(&identity, true);
-    let counter = Counter::new(progress, "permutations", permutations);
+    let task = control.task("permutations", permutations);
     let permuted = |index: usize| {
         let mut order = identity.clone();
         seed.stream(index).shuffle(&mut order);
-        counter.advance(1);
-        statistics(&order, false)
+        task.advance(1).map(|()| statistics(&order, false))
     };
-    let permuted: Vec<Vec<f64>> = (0..permutations).into_par_iter().map(permuted).collect();
+    let permuted: Vec<Vec<f64>> =
+        (0..permutations).into_par_iter().map(permuted).collect::<Result<_, _>>()?;
     let test = |k: usize, dofs: &[f64]| {
         let (p, groups) = (dimension as f64, dofs.len() as f64);
         let reciprocals =
@@ -87,7 +91,7 @@ pub fn homogeneity(
             statistic: observed[k],
             chi_square: observed[k] * (1.0 - correction),
             df: (dofs.len() - 1) * dimension * (dimension + 1) / 2,
-            p_value: tail::monte_carlo(
+            p_value: PValue::monte_carlo(
                 permuted.iter().filter(|other| other[k] >= observed[k]).count(),
                 permutations,
             ),
@@ -97,7 +101,7 @@ pub fn homogeneity(
     for (k, &group) in compared.iter().enumerate() {
         against_rest[group] = Some(test(k + 1, &[dofs[k], total - dofs[k]]));
     }
-    (dimension > 0).then(|| Homogeneity { dimension, overall: test(0, &dofs), against_rest })
+    Ok((dimension > 0).then(|| Homogeneity { dimension, overall: test(0, &dofs), against_rest }))
 }
 
 fn centred_scatter<'a>(

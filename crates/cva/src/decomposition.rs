@@ -66,8 +66,12 @@ impl Cva {
 
     /// The scores of observations of the same shape on the first `count` components, one
     /// observation a column, measured from the mean of those that were decomposed.
-    pub fn scores(&self, observations: &Observations, count: usize) -> Matrix {
-        let (components, (f, t)) = (&self.components[..count], observations.shape());
+    pub fn scores(&self, observations: &Observations, count: usize) -> Result<Matrix, CvaError> {
+        let (all, (f, t)) = (&self.components, observations.shape());
+        let components = all.get(..count).ok_or(CvaError::TooManyComponents(all.len()))?;
+        if [f, t] != self.directions.each_ref().map(|direction| direction.loadings.rows()) {
+            return Err(CvaError::OtherShape);
+        }
         let used = components.iter().map(|component| component.variates.1 + 1).max().unwrap_or(0);
         let second = self.directions[1].loadings.select_columns(0..used);
         let score = |a: usize| {
@@ -80,11 +84,8 @@ impl Cva {
             };
             components.iter().map(one)
         };
-        Matrix::from_vec(
-            count,
-            observations.n(),
-            (0..observations.n()).into_par_iter().flat_map_iter(score).collect(),
-        )
+        let scores = (0..observations.n()).into_par_iter().flat_map_iter(score).collect();
+        Ok(Matrix::from_vec(count, observations.n(), scores))
     }
 }
 

@@ -15,7 +15,7 @@
 //! let curves = Observations::new(values, (1, 3), vec![0, 0, 0, 1, 1, 1])?;
 //! let cva = Cva::new(&curves)?;
 //! assert!(cva.components[0].share > 0.999);
-//! let scores = cva.scores(&curves, 1);
+//! let scores = cva.scores(&curves, 1)?;
 //! assert!(scores[(0, 0)] < 0.0 && scores[(0, 5)] > 0.0);
 //! # Ok::<(), gltm_cva::CvaError>(())
 //! ```
@@ -65,4 +65,13 @@ pub enum CvaError {
     /// The groups' means are all alike.
     #[error("the groups have the same means, so nothing separates them")]
     NoVariationBetween,
+    /// Observations are projected on variates of another shape.
+    #[error("the observations differ in shape from those that were decomposed")]
+    OtherShape,
+    /// More components are asked for than there are.
+    #[error("there are only {0} components")]
+    TooManyComponents(usize),
+    /// The caller stopped the run.
+    #[error(transparent)]
+    Cancelled(#[from] gltm_stats::Cancelled),
 }

@@ -43,7 +43,7 @@ impl Observations {
         if values.is_empty() || values.len() != n * rows * columns {
             return Err(CvaError::Shape { values: values.len(), observations: n, rows, columns });
         }
-        let count = groups.iter().max().map_or(0, |last| last + 1);
+        let count = groups.iter().max().map_or(0, |last| last.saturating_add(1));
         if count < 2 || count > n {
             return Err(CvaError::Groups);
         }

@@ -29,7 +29,7 @@ fn it_equals_ordinary_cva_on_the_kronecker_matrices() {
             .filter(|(_, g)| keep(**g))
             .flat_map(|(x, _)| x.to_vec())
             .collect();
-        Moments::of(f * t, &chosen).mean
+        Moments::of(&Matrix::from_vec(f * t, chosen.len() / (f * t), chosen)).mean().to_vec()
     };
     let as_matrix = |x: &[f64]| Matrix::from_fn(f, t, |i, j| x[i * t + j]);
     let grand = mean_of(&|_| true);
@@ -50,7 +50,7 @@ fn it_equals_ordinary_cva_on_the_kronecker_matrices() {
 
     let observations = Observations::new(values.clone(), (f, t), groups.clone()).unwrap();
     let cva = Cva::new(&observations).unwrap();
-    let scores = cva.scores(&observations, f * t).transpose();
+    let scores = cva.scores(&observations, f * t).unwrap().transpose();
     for k in 0..f * t {
         assert!((cva.components[k].share - eigen.values[k] / total).abs() < 1e-12);
         let score =
@@ -70,7 +70,7 @@ fn constant_and_repeated_points_and_the_order_of_rows_change_nothing() {
         let observations = Observations::new(values, (1, points), groups).unwrap();
         let cva = Cva::new(&observations).unwrap();
         assert_eq!((cva.directions[1].rank, cva.components.len()), (4, 2));
-        cva.scores(&observations, 2)
+        cva.scores(&observations, 2).unwrap()
     };
     let plain = scores(values.clone(), 4, groups.clone());
     let padded =
@@ -120,7 +120,7 @@ fn boxs_m_of_the_iris_data() {
         (0..150).map(|a| a / 50).collect(),
     )
     .unwrap();
-    let found = homogeneity(&iris, Axis::Second, 9, Seed(1), SILENT).unwrap().overall;
+    let found = homogeneity(&iris, Axis::Second, 9, Seed(1), SILENT).unwrap().unwrap().overall;
     assert!(
         (found.statistic - 146.663).abs() < 5e-4
             && (found.chi_square - 140.943).abs() < 5e-4
@@ -142,8 +142,10 @@ fn permutation_p_values_are_uniform_despite_dependent_columns_and_find_a_wider_g
             SILENT,
         )
         .unwrap()
+        .unwrap()
     };
-    let mut values: Vec<f64> = (0..400).map(|seed| test(seed, 1.0).overall.p_value).collect();
+    let mut values: Vec<f64> =
+        (0..400).map(|seed| test(seed, 1.0).overall.p_value.value()).collect();
     assert!(tail::kolmogorov_distance(&mut values, |p| p) < 0.01 + 2.23 / 20.0);
     assert!(test(1, 3.0).against_rest[0].unwrap().p_value <= 0.01);
 }
@@ -153,7 +155,7 @@ fn mardias_p_values_are_uniform_and_find_skew() {
     for (m, n) in [(5, 12), (2, 40)] {
         let sample = |seed: u64| Seed(seed).child("sample", 0).stream(0).normal_matrix(m, n);
         let mut values: Vec<f64> = (0..400)
-            .map(|seed| mardia(&sample(seed), 99, Seed(seed)).unwrap().skewness_p_value)
+            .map(|seed| mardia(&sample(seed), 99, Seed(seed)).unwrap().skewness_p_value.value())
             .collect();
         assert!(tail::kolmogorov_distance(&mut values, |p| p) < 0.01 + 2.23 / 20.0);
     }

@@ -1,7 +1,8 @@
 //! How large the misfit is.
 
-use crate::{Data, Fit, Source};
+use crate::Fit;
 use gltm_linalg::pairs;
+use gltm_stats::root::{self, Probe};
 use gltm_stats::tail;
 
 /// The usual measures of fit, as lavaan defines them.
@@ -24,16 +25,19 @@ pub struct Indices {
 }
 
 impl Indices {
-    /// Measures a fit to these data.
-    pub fn new(data: &Data, fit: &Fit) -> Self {
-        let (m, n) = (data.m(), data.n() as f64);
-        let residuals: Vec<f64> = pairs(m).filter_map(|(i, j)| fit.residual(data, i, j)).collect();
+    /// Measures a fit.
+    pub fn new(fit: &Fit) -> Self {
+        let estimate = fit.estimate();
+        let (m, n) = (estimate.m(), estimate.n() as f64);
+        let residuals: Vec<f64> = pairs(m).filter_map(|(i, j)| fit.residual(i, j)).collect();
         let df = residuals.len().saturating_sub(fit.model().edges().len());
-        let against = |fitted: f64| data.saturated.map(|best| (2.0 * (best - fitted)).max(0.0));
+        let against = |fitted: f64| {
+            estimate.saturated_log_likelihood().map(|best| (2.0 * (best - fitted)).max(0.0))
+        };
         let chi_square = against(fit.standard_log_likelihood);
-        let cells = match data.source {
-            Source::Gaps { .. } => (0..m).map(|i| data.count(i, i) as f64).sum(),
-            _ => n * m as f64,
+        let cells = match estimate.kind().has_own_likelihood() {
+            true => (0..m).map(|i| estimate.count(i, i) as f64).sum(),
+            false => n * m as f64,
         };
         let baseline = against(-0.5 * cells * (std::f64::consts::TAU.ln() + 1.0));
         let excess = chi_square.map(|chi_square| (chi_square - df as f64).max(0.0));
@@ -56,13 +60,13 @@ impl Indices {
     pub fn rmsea_interval(&self) -> Option<(f64, f64)> {
         let (chi_square, df) = (self.rmsea.and(self.chi_square)?, self.df as f64);
         let end = |tail_area: f64| {
-            let (mut low, mut high) = (0.0, 2.0 * chi_square + 30.0);
-            for _ in 0..36 {
-                let middle = (low + high) / 2.0;
-                let reached = tail::noncentral_chi_square(chi_square, df, middle) >= tail_area;
-                *(if reached { &mut high } else { &mut low }) = middle;
-            }
-            (low / (df * self.n)).sqrt()
+            let probe = |noncentrality: f64| Probe {
+                is_past_root: tail::noncentral_chi_square(chi_square, df, noncentrality)
+                    >= tail_area,
+                proposal: f64::NAN,
+            };
+            let most = 2.0 * chi_square + 30.0;
+            (root::bracketed((0.0, most), most / 2.0, 0.0, probe) / (df * self.n)).sqrt()
         };
         Some((end(0.05), end(0.95)))
     }

@@ -11,8 +11,12 @@ fn model(m: usize, low: f64, high: f64, seed: u64) -> Model {
         .unwrap()
 }
 
-fn data(rows: &Rows) -> Data {
-    Data::from_rows(rows, Centring::Estimated).unwrap()
+fn data(rows: &Rows) -> Estimate {
+    Estimate::from_rows(rows.clone(), &RowSettings::default(), SILENT).unwrap()
+}
+
+fn fit(data: &Estimate, tree: &Tree) -> Result<Fit, FitError> {
+    gltm_fit::fit(data, tree, SILENT)
 }
 
 fn objective(sigma: &Matrix, r: &Matrix) -> f64 {
@@ -26,14 +30,14 @@ fn literal_em(tree: &Tree, r: &Matrix, seed: u64) -> f64 {
     let (leaves, nodes): (Vec<usize>, Vec<usize>) =
         ((0..tree.leaves()).collect(), (0..tree.nodes()).collect());
     for _ in 0..300 {
-        let all = tree.node_correlations(&edges);
+        let all = tree.node_correlations(&edges).unwrap();
         let sigma = all.block(&leaves);
         let regression = Cholesky::new(&sigma).unwrap().solve(all.select(&leaves, &nodes));
         let expected =
             all.plus(1.0, &regression.sandwich(&r.plus(-1.0, &sigma))).to_unit_diagonal().0;
         edges = (0..tree.edges()).map(|edge| expected[(edge, tree.parent(edge))]).collect();
     }
-    objective(&tree.node_correlations(&edges).block(&leaves), r)
+    objective(&tree.node_correlations(&edges).unwrap().block(&leaves), r)
 }
 
 #[test]
@@ -46,9 +50,9 @@ fn a_tree_matrix_is_fitted_exactly() {
             500,
             Centring::Estimated,
         );
-        let data = Data::from_matrix(&sample.unwrap()).unwrap();
+        let data = Estimate::from_matrix(&sample.unwrap()).unwrap();
         let found = fit(&data, truth.tree()).unwrap();
-        assert!(Indices::new(&data, &found).chi_square.unwrap() < 1e-3, "{seed}");
+        assert!(Indices::new(&found).chi_square.unwrap() < 1e-3, "{seed}");
     }
 }
 
@@ -70,11 +74,11 @@ fn no_restart_of_a_literal_em_does_better_where_edges_are_weak() {
 fn a_violated_tripod_puts_an_edge_at_its_bound_and_is_rejected() {
     let r = Matrix::from_rows(&[[1.0, 0.7, 0.7], [0.7, 1.0, 0.35], [0.7, 0.35, 1.0]]);
     let sample = Sample::from_matrix(&["a", "b", "c"], &r, 300, Centring::Estimated).unwrap();
-    let data = Data::from_matrix(&sample).unwrap();
+    let data = Estimate::from_matrix(&sample).unwrap();
     let found = fit(&data, &"(a,b,c);".parse().unwrap()).unwrap();
     assert!(found.at_bound(0) && (found.model().edges()[1] - 0.7).abs() < 1e-7);
-    assert_eq!(standard_errors(&data, &found).unwrap().usual[0], None);
-    assert!(test(&data, &found, &TestSettings::new(1)).unwrap().p_value < 0.01);
+    assert_eq!(standard_errors(&found, SILENT).unwrap().usual[0], None);
+    assert!(test(&found, &TestSettings::new(1)).unwrap().p_value < 0.01);
 }
 
 #[test]
@@ -93,10 +97,9 @@ fn standard_errors_match_the_spread_of_the_estimates_for_every_kind_of_rows() {
             let values =
                 truth.simulate(800, Seed(run)).observations().values().iter().map(spoil).collect();
             let rows = Rows::new(truth.tree().names(), values).unwrap();
-            let data =
-                if kind == "ordinal" { Data::from_items(&rows).unwrap() } else { data(&rows) };
+            let data = data(&rows);
             let found = fit(&data, truth.tree()).unwrap();
-            let errors = standard_errors(&data, &found).unwrap().usual;
+            let errors = standard_errors(&found, SILENT).unwrap().usual;
             (0..7).for_each(|e| z[e].push((found.model().edges()[e] - 0.75) / errors[e].unwrap()));
         }
         for z in z {
@@ -114,7 +117,7 @@ fn order_and_threads_change_nothing_and_units_and_signs_only_rounding() {
     let truth = model(6, 0.5, 0.9, 2);
     let rows = truth.simulate(400, Seed(1));
     let run = |rows: &Rows| {
-        test(&data(rows), &fit(&data(rows), truth.tree()).unwrap(), &TestSettings::new(1)).unwrap()
+        test(&fit(&data(rows), truth.tree()).unwrap(), &TestSettings::new(1)).unwrap()
     };
     let shuffled = rows.select(&["x4", "x2", "x6", "x5", "x1", "x3"]).unwrap();
     for threads in [1, 3] {
@@ -124,8 +127,9 @@ fn order_and_threads_change_nothing_and_units_and_signs_only_rounding() {
     let units = [1e-6, -100.0, 1.0, -1.0, 3e8, 2.0].into_iter().cycle();
     let values = rows.observations().values().iter().zip(units).map(|(x, unit)| (x + 5.0) * unit);
     assert!(
-        (run(&Rows::new(rows.names(), values.collect()).unwrap()).p_value - run(&rows).p_value)
-            .abs()
+        (run(&Rows::new(rows.names(), values.collect()).unwrap()).p_value.value()
+            - run(&rows).p_value.value())
+        .abs()
             < 2e-3
     );
 }
@@ -137,7 +141,7 @@ fn serial_dependence_is_noticed_and_sorting_is_not_mistaken_for_it() {
     assert_eq!(*data(&rows).dependence(), Dependence::Independent);
     let mut order: Vec<usize> = (0..1000).collect();
     order.sort_by(|&a, &b| rows.row(a)[0].total_cmp(&rows.row(b)[0]));
-    assert_eq!(*data(&rows.take(order)).dependence(), Dependence::Independent);
+    assert_eq!(*data(&rows.take(&order).unwrap()).dependence(), Dependence::Independent);
     let mut values = rows.observations().values().to_vec();
     (8..values.len()).for_each(|k| values[k] += 0.5 * values[k - 8]);
     let noticed = data(&Rows::new(rows.names(), values).unwrap()).dependence().clone();

@@ -6,7 +6,7 @@
 use gltm_fit::*;
 use gltm_linalg::{Cholesky, Eigen, Matrix, pairs, vector};
 use gltm_stats::ordinal::Polychoric;
-use gltm_stats::{Centring, Rows, Sample, Seed};
+use gltm_stats::{Centring, PValue, Rows, SILENT, Sample, Seed};
 use gltm_tree::{Model, Tree, numbered_names};
 
 const SEED: u64 = 5;
@@ -55,10 +55,10 @@ fn continuous_rows(rows: &Rows, centring: Centring, fitted: &Fit) -> Vec<RowScor
 }
 
 fn item_rows(rows: &Rows, fitted: &Fit) -> Vec<RowScore> {
-    let (polychoric, k) = (Polychoric::new(rows).unwrap(), inverse(fitted.implied()));
+    let (polychoric, k) = (Polychoric::new(rows, SILENT).unwrap(), inverse(fitted.implied()));
     let misfit = polychoric.correlation().plus(-1.0, fitted.implied());
     let score = |row: usize| RowScore {
-        score: k.sandwich(&polychoric.influence(&[row]).plus(1.0, &misfit)),
+        score: k.sandwich(&polychoric.influence(&[row]).unwrap().plus(1.0, &misfit)),
         precision: k.clone(),
         leverage: 1.0,
     };
@@ -112,7 +112,7 @@ fn information(directions: &[Matrix], k: &Matrix) -> Matrix {
 /// Each edge's probes aᵀGb, where a and b are the covariances of a branch's leaves with its top.
 fn probes(fitted: &Fit) -> Vec<(usize, [Vec<f64>; 2])> {
     let (tree, scales) = (fitted.tree(), fitted.law().covariance.to_unit_diagonal().1);
-    let nodes = tree.node_correlations(fitted.model().edges());
+    let nodes = fitted.model().node_correlations();
     let branch = |from: usize, next: usize| {
         let leaves = tree.branch(from, next);
         let entry = |i: usize| f64::from(leaves.contains(&i)) * scales[i] * nodes[(i, next)];
@@ -140,13 +140,14 @@ struct Units {
     weights: Vec<f64>,
 }
 
-fn units(rows: &[RowScore], dependence: &Dependence, fitted: &Fit) -> Units {
+fn units(rows: &[RowScore], fitted: &Fit) -> Units {
+    let data = fitted.estimate();
     let (tree, m, n) = (fitted.tree(), fitted.tree().leaves(), rows.len());
     let k = total(rows.iter().map(|row| &row.precision)).scaled(1.0 / n as f64);
     let (directions, probes, sigma) = (directions(fitted), probes(fitted), inverse(&k));
     let covariance = inverse(&information(&directions, &k));
     let (mut residuals, mut leverages) = (Vec::new(), Vec::new());
-    for unit in dependence.units(n, 256) {
+    for unit in data.units(256) {
         let mut g = total(unit.iter().map(|&a| &rows[a].score));
         let scores: Vec<f64> = directions.iter().map(|d| 0.5 * d.inner(&g)).collect();
         for (by, direction) in covariance.times(&column(&scores)).values().iter().zip(&directions) {
@@ -154,11 +155,11 @@ fn units(rows: &[RowScore], dependence: &Dependence, fitted: &Fit) -> Units {
         }
         let own: Vec<f64> = unit.iter().map(|&a| rows[a].leverage).collect();
         let concentration = vector::dot(&own, &own) / own.iter().sum::<f64>().powi(2);
-        let span = n as f64 / dependence.count(n) as f64;
+        let span = n as f64 / data.independent_units() as f64;
         leverages.push((form(&scores, &covariance, &scores), (concentration * span).min(1.0)));
         residuals.push(g);
     }
-    let nodes = tree.node_correlations(fitted.model().edges());
+    let nodes = fitted.model().node_correlations();
     let parents = pairs(m).map(|(i, j)| nodes[(tree.parent(i), tree.parent(j))].powi(2));
     let shared = vector::mean(&parents.collect::<Vec<f64>>());
     let all: f64 = leverages.iter().map(|leverage| leverage.0).sum();
@@ -173,7 +174,8 @@ fn units(rows: &[RowScore], dependence: &Dependence, fitted: &Fit) -> Units {
         };
         of_pairs.chain(probes.iter().map(of_probe)).collect()
     };
-    let touch = |a: usize, b: usize| matches!(dependence, Dependence::Blocks(_)) && a + 1 == b;
+    let touch =
+        |a: usize, b: usize| matches!(data.dependence(), Dependence::Blocks(_)) && a + 1 == b;
     let product = |a: usize, b: usize| match touch(a, b) {
         true => 0.0,
         false => 0.5 * residuals[a].inner(&sigma.sandwich(&residuals[b])),
@@ -226,9 +228,9 @@ fn share_reaching(values: &[f64], bar: f64) -> f64 {
 }
 
 /// Checks every number of a test, and says whether an edge was at its bound.
-fn assert_equals_twin(what: &str, data: &Data, fitted: &Fit, sets: &[Vec<RowScore>]) -> bool {
-    let found = test(data, fitted, &TestSettings::new(SEED)).unwrap();
-    let sets: Vec<Units> = sets.iter().map(|rows| units(rows, data.dependence(), fitted)).collect();
+fn assert_equals_twin(what: &str, fitted: &Fit, sets: &[Vec<RowScore>]) -> bool {
+    let (data, found) = (fitted.estimate(), test(fitted, &TestSettings::new(SEED)).unwrap());
+    let sets: Vec<Units> = sets.iter().map(|rows| units(rows, fitted)).collect();
     let all = flipped(&sets, data.n(), found.flips);
     let (m, places): (usize, Vec<(usize, usize)>) = (data.m(), pairs(data.m()).collect());
     let largest = |z: &[f64]| z.iter().fold(0.0, |top: f64, z| top.max(z.abs()));
@@ -236,7 +238,8 @@ fn assert_equals_twin(what: &str, data: &Data, fitted: &Fit, sets: &[Vec<RowScor
     let of_pairs: Vec<f64> = all.iter().map(|one| largest(&one.z[..places.len()])).collect();
     let of_edges: Vec<f64> = all.iter().map(|one| largest(&one.z[places.len()..])).collect();
     // Single precision may put a flip or two on the other side.
-    let assert_p = |part: &str, ours: f64, twin: f64| {
+    let assert_p = |part: &str, ours: PValue, twin: f64| {
+        let ours = ours.value();
         assert!((ours - twin).abs() < 3.5 / all.len() as f64, "{what}, {part}: {ours} for {twin}");
     };
     let adjusted = |largest: &[f64], z: f64| share_reaching(&[&[z], &largest[1..]].concat(), z);
@@ -290,12 +293,12 @@ fn assert_equals_twin(what: &str, data: &Data, fitted: &Fit, sets: &[Vec<RowScor
 }
 
 /// Checks the errors from the information and from the sandwich.
-fn assert_errors_equal_twin(what: &str, data: &Data, fitted: &Fit, rows: &[RowScore], plain: bool) {
-    let (found, directions) = (standard_errors(data, fitted).unwrap(), directions(fitted));
+fn assert_errors_equal_twin(what: &str, fitted: &Fit, rows: &[RowScore], plain: bool) {
+    let (found, directions) = (standard_errors(fitted, SILENT).unwrap(), directions(fitted));
     let each: Vec<Matrix> =
         rows.iter().map(|row| information(&directions, &row.precision)).collect();
     let bread = inverse(&total(&each));
-    let units = data.dependence().units(rows.len(), usize::MAX);
+    let units = fitted.estimate().units(usize::MAX);
     let scores = Matrix::from_fn(directions.len(), units.len(), |k, unit| {
         units[unit].iter().map(|&a| 0.5 * directions[k].inner(&rows[a].score)).sum()
     });
@@ -327,6 +330,11 @@ fn spoilt(rows: &Rows, change: impl Fn(f64) -> f64, one_gap_in: usize) -> Rows {
     Rows::new(rows.names(), values).unwrap()
 }
 
+fn estimate(rows: &Rows, centring: Centring, dependence: Dependence) -> Estimate {
+    let settings = RowSettings { centring, dependence: Some(dependence), ..RowSettings::default() };
+    Estimate::from_rows(rows.clone(), &settings, SILENT).unwrap()
+}
+
 fn dependences(n: usize) -> [Dependence; 3] {
     let uneven = (0..n).map(|row| row * row % 61).collect();
     [Dependence::Independent, Dependence::Clusters(uneven), Dependence::Blocks(7)]
@@ -346,12 +354,11 @@ fn continuous_rows_with_and_without_gaps_merging_and_dependence() {
         let rows = spoilt(&rows, |x| x + 0.1, one_gap_in);
         for dependence in dependences(n) {
             let plain = dependence == Dependence::Independent;
-            let data =
-                Data::from_rows(&rows, centring).unwrap().with_dependence(dependence).unwrap();
-            let (what, fitted) = (format!("seed {seed}"), fit(&data, &tree).unwrap());
+            let data = estimate(&rows, centring, dependence);
+            let (what, fitted) = (format!("seed {seed}"), fit(&data, &tree, SILENT).unwrap());
             let scores = [continuous_rows(&rows, centring, &fitted)];
-            bounds += usize::from(assert_equals_twin(&what, &data, &fitted, &scores));
-            assert_errors_equal_twin(&what, &data, &fitted, &scores[0], plain);
+            bounds += usize::from(assert_equals_twin(&what, &fitted, &scores));
+            assert_errors_equal_twin(&what, &fitted, &scores[0], plain);
         }
     }
     assert!((1..15).contains(&bounds), "fits with and without an edge at its bound");
@@ -363,11 +370,11 @@ fn items() {
         let (tree, rows) = case(seed, n);
         let rows = spoilt(&rows, |x| x.round().clamp(-1.0, 2.0), one_gap_in);
         for dependence in dependences(n) {
-            let data = Data::from_items(&rows).unwrap().with_dependence(dependence).unwrap();
-            let (what, fitted) = (format!("seed {seed}"), fit(&data, &tree).unwrap());
+            let data = estimate(&rows, Centring::Estimated, dependence);
+            let (what, fitted) = (format!("seed {seed}"), fit(&data, &tree, SILENT).unwrap());
             let scores = [item_rows(&rows, &fitted)];
-            assert_equals_twin(&what, &data, &fitted, &scores);
-            assert_errors_equal_twin(&what, &data, &fitted, &scores[0], false);
+            assert_equals_twin(&what, &fitted, &scores);
+            assert_errors_equal_twin(&what, &fitted, &scores[0], false);
         }
     }
 }
@@ -377,11 +384,11 @@ fn exact_and_rounded_matrices() {
     for seed in 0..4 {
         let (tree, rows) = case(seed, 100);
         let exact = Sample::from_rows(&rows, Centring::Estimated).unwrap();
-        let sample = if seed < 2 { exact } else { exact.rounded_to(0.05) };
-        let data = Data::from_matrix(&sample).unwrap();
-        let fitted = fit(&data, &tree).unwrap();
+        let sample = if seed < 2 { exact } else { exact.rounded_to(0.05).unwrap() };
+        let data = Estimate::from_matrix(&sample).unwrap();
+        let fitted = fit(&data, &tree, SILENT).unwrap();
         let sets: Vec<_> =
             (0..8).map(|replicate| invented_rows(&sample, &fitted, replicate)).collect();
-        assert_equals_twin(&format!("seed {seed}"), &data, &fitted, &sets);
+        assert_equals_twin(&format!("seed {seed}"), &fitted, &sets);
     }
 }

@@ -1,29 +1,19 @@
 //! NumPy arrays of curves or matrices.
 
-use crate::{Input, ReadError, limits};
+use crate::{FileFault, Input, limits};
+use gltm_frame::{Array, FrameError};
 use npyz::{DType, NpyFile, Order, TypeChar};
 
-/// Observations that are each an F × T matrix.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Array {
-    /// The observations, F and T.
-    pub shape: [usize; 3],
-    /// The values, with the last axis running fastest.
-    pub values: Vec<f64>,
-}
-
 /// Reads an `.npy` file of shape (n, F, T), or (n, T) for curves, in C or Fortran order.
-pub fn read_array(input: &Input) -> Result<Array, ReadError> {
-    let fault = |cause| input.error(format!("cannot be read as a NumPy array: {cause}"));
+pub(crate) fn read(input: &Input) -> Result<Array, FrameError> {
+    let fault = |cause: std::io::Error| input.error(FileFault::Array(cause.to_string()));
     let file =
         NpyFile::new(std::io::BufReader::with_capacity(1 << 16, input.raw()?)).map_err(fault)?;
     let shape = match *file.shape() {
         [n, t] => [n, 1, t].map(|size| size as usize),
         [n, f, t] => [n, f, t].map(|size| size as usize),
         _ => {
-            return Err(
-                input.error(format!("its shape is {:?}, not (observations, F, T)", file.shape()))
-            );
+            return Err(input.error(FileFault::ArrayShape(file.shape().to_vec())));
         }
     };
     if shape
@@ -31,7 +21,7 @@ pub fn read_array(input: &Input) -> Result<Array, ReadError> {
         .try_fold(1usize, |total, &size| total.checked_mul(size))
         .is_none_or(|total| total > limits::VALUES)
     {
-        return Err(input.error(format!("it passes the limit of {} values", limits::VALUES)));
+        return Err(input.error(FileFault::TooMany(limits::VALUES, "values")));
     }
     let (order, dtype) = (file.order(), file.dtype());
     macro_rules! widened {
@@ -53,8 +43,7 @@ pub fn read_array(input: &Input) -> Result<Array, ReadError> {
         Some((TypeChar::Uint, 2)) => widened!(u16),
         Some((TypeChar::Uint, 1)) => widened!(u8),
         _ => {
-            return Err(input
-                .error(format!("its type is {}; save it as float32 or float64", dtype.descr())));
+            return Err(input.error(FileFault::ArrayType(dtype.descr())));
         }
     }
     .map_err(fault)?;

@@ -1,22 +1,7 @@
 //! What one cell means.
 
+use gltm_frame::Decimal;
 use std::borrow::Cow;
-
-/// The mark between the whole and the fractional part of a number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Decimal {
-    /// 1,234.5
-    Point,
-    /// 1.234,5
-    Comma,
-}
-
-const GAPS: [&str; 8] = ["", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "."];
-
-/// Whether a trimmed cell is one of the usual ways to write a missing value.
-pub(crate) fn is_gap(text: &str) -> bool {
-    GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(text))
-}
 
 /// The cell as text, without surrounding space.
 pub(crate) fn text(cell: &[u8]) -> &str {

@@ -1,8 +1,9 @@
 //! Where bytes come from, and how they become text.
 
-use crate::{ReadError, limits};
+use crate::{FileFault, limits};
 use calamine::{Data, Reader};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use gltm_frame::{Fault, FrameError};
 use itertools::Itertools;
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
@@ -23,10 +24,10 @@ enum Source {
 
 impl Input {
     /// A file. A pipe, which can be read only once, is taken into memory.
-    pub fn file(path: impl AsRef<Path>) -> Result<Self, ReadError> {
+    pub fn file(path: impl AsRef<Path>) -> Result<Self, FrameError> {
         let path = path.as_ref();
         let input = Self { name: path.display().to_string(), source: Source::File(path.into()) };
-        let metadata = std::fs::metadata(path).map_err(|cause| input.error(cause))?;
+        let metadata = std::fs::metadata(path).map_err(|cause| input.failed(cause))?;
         if !metadata.is_file() {
             return Self::reader(&input.name, input.raw()?);
         }
@@ -35,7 +36,7 @@ impl Input {
     }
 
     /// All that a reader gives, such as standard input.
-    pub fn reader(name: &str, reader: impl Read) -> Result<Self, ReadError> {
+    pub fn reader(name: &str, reader: impl Read) -> Result<Self, FrameError> {
         Ok(Self::bytes(name, Self::bytes(name, []).drain(reader)?))
     }
 
@@ -49,38 +50,42 @@ impl Input {
         &self.name
     }
 
-    /// A fault in this file.
-    pub fn error(&self, cause: impl ToString) -> ReadError {
-        ReadError { file: self.name.clone(), cause: cause.to_string() }
+    pub(crate) fn error(&self, fault: impl Into<Fault>) -> FrameError {
+        FrameError::new(&self.name, fault)
+    }
+
+    /// A fault that the system reported.
+    pub(crate) fn failed(&self, cause: impl ToString) -> FrameError {
+        self.error(FileFault::System(cause.to_string()))
     }
 
     /// The whole text, in whatever encoding it was saved.
-    pub fn read_text(&self) -> Result<String, ReadError> {
+    pub fn read_text(&self) -> Result<String, FrameError> {
         if let Source::File(path) = &self.source {
             self.check_size(
                 std::fs::metadata(path).map_or(0, |file| file.len()),
                 limits::MEMORY_BYTES,
             )?;
         }
-        String::from_utf8(self.drain(self.text()?)?).map_err(|cause| self.error(cause))
+        String::from_utf8(self.drain(self.text()?)?).map_err(|cause| self.failed(cause))
     }
 
     /// Whether the file is in NumPy's `.npy` format.
-    pub fn is_array(&self) -> Result<bool, ReadError> {
+    pub(crate) fn is_array(&self) -> Result<bool, FrameError> {
         Ok(self.start(6)? == b"\x93NUMPY")
     }
 
-    pub(crate) fn raw(&self) -> Result<Box<dyn Read + Send>, ReadError> {
+    pub(crate) fn raw(&self) -> Result<Box<dyn Read + Send>, FrameError> {
         Ok(match &self.source {
             Source::File(path) => {
-                Box::new(std::fs::File::open(path).map_err(|cause| self.error(cause))?)
+                Box::new(std::fs::File::open(path).map_err(|cause| self.failed(cause))?)
             }
             Source::Bytes(bytes) => Box::new(Cursor::new(bytes.clone())),
         })
     }
 
     /// The text as a stream of UTF-8.
-    pub(crate) fn text(&self) -> Result<Box<dyn Read + Send>, ReadError> {
+    pub(crate) fn text(&self) -> Result<Box<dyn Read + Send>, FrameError> {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         let start = self.start(1 << 20)?;
         // The detector is slow, and only lines beyond ASCII tell it anything.
@@ -91,17 +96,16 @@ impl Input {
             .bom_override(true)
             .strip_bom(true)
             .build_with_buffer(self.raw()?, vec![0; 1 << 17]);
-        Ok(Box::new(decoder.map_err(|cause| self.error(cause))?))
+        Ok(Box::new(decoder.map_err(|cause| self.failed(cause))?))
     }
 
     /// A workbook's sheet as comma-separated text, row for row; any other file as it is.
-    pub(crate) fn flattened(self, sheet: Option<&str>) -> Result<Self, ReadError> {
+    pub(crate) fn flattened(self, sheet: Option<&str>) -> Result<Self, FrameError> {
         if !matches!(&self.start(4)?[..], b"PK\x03\x04" | b"\xd0\xcf\x11\xe0") {
-            return sheet
-                .map_or(Ok(()), |_| Err(self.error("--sheet applies to workbooks only")))
-                .map(|()| self);
+            return sheet.map_or(Ok(()), |_| Err(self.error(FileFault::NoWorkbook))).map(|()| self);
         }
-        let unreadable = |cause| self.error(format!("cannot be read as a workbook: {cause}"));
+        let unreadable =
+            |cause: calamine::Error| self.error(FileFault::Workbook(cause.to_string()));
         let bytes: Arc<[u8]> = self.drain(self.raw()?)?.into();
         let mut workbook =
             calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
@@ -119,8 +123,7 @@ impl Input {
             }
         }
         let [range] = &filled[..] else {
-            let names = gltm_tree::names::list(&names);
-            return Err(self.error(format!("choose one of its sheets with --sheet: {names}")));
+            return Err(self.error(FileFault::SeveralSheets(names)));
         };
         let text = |cell: &Data| match cell {
             Data::DateTime(moment) => format!("date {moment}"),
@@ -138,25 +141,21 @@ impl Input {
         Self::bytes(&self.name, writer.into_inner().expect("writing to memory"))
     }
 
-    fn start(&self, length: u64) -> Result<Vec<u8>, ReadError> {
+    fn start(&self, length: u64) -> Result<Vec<u8>, FrameError> {
         self.drain(self.raw()?.take(length))
     }
 
-    fn drain(&self, reader: impl Read) -> Result<Vec<u8>, ReadError> {
+    fn drain(&self, reader: impl Read) -> Result<Vec<u8>, FrameError> {
         let mut bytes = Vec::new();
         reader
             .take(limits::MEMORY_BYTES + 1)
             .read_to_end(&mut bytes)
-            .map_err(|cause| self.error(cause))?;
+            .map_err(|cause| self.failed(cause))?;
         self.check_size(bytes.len() as u64, limits::MEMORY_BYTES)?;
         Ok(bytes)
     }
 
-    fn check_size(&self, size: u64, limit: u64) -> Result<(), ReadError> {
-        if size > limit {
-            Err(self.error(format!("larger than the limit of {} GiB", limit >> 30)))
-        } else {
-            Ok(())
-        }
+    fn check_size(&self, size: u64, limit: u64) -> Result<(), FrameError> {
+        if size > limit { Err(self.error(FileFault::TooLarge(limit))) } else { Ok(()) }
     }
 }

@@ -18,7 +18,23 @@ pub(crate) struct Line {
     pub cells: Vec<String>,
 }
 
+impl Line {
+    /// How many cells are not empty.
+    pub fn filled(&self) -> usize {
+        self.cells.iter().filter(|cell| !cell.is_empty()).count()
+    }
+
+    /// How many cells are numbers.
+    pub fn numbers(&self) -> usize {
+        self.cells.iter().filter(|cell| cell::is_number(cell)).count()
+    }
+}
+
 impl Separator {
+    pub fn is_space(self) -> bool {
+        self.0 == b' '
+    }
+
     /// The separator that yields the most numbers, and then the most cells in the shortest line.
     ///
     /// Sniffers that look for uniform rows take decimal commas for separators, and fail on aligned
@@ -26,7 +42,7 @@ impl Separator {
     pub fn of(text: &[u8]) -> Self {
         let end =
             memchr::memchr2_iter(b'\n', b'\r', text).find(|&at| at > 1 << 16).unwrap_or(text.len());
-        let score = |separator: &Self| {
+        let evidence = |separator: &Self| {
             let lines = separator.lines(&text[..end], SNIFFED_LINES);
             let numbers = |line: &Line| {
                 line.cells.iter().filter(|c| cell::is_number(c.trim_end_matches('*'))).count()
@@ -38,15 +54,15 @@ impl Separator {
             )
         };
         let present = b" |,;\t".iter().filter(|byte| text[..end].contains(byte));
-        let best = present.map(|&byte| Self(byte)).max_by_key(score).unwrap_or(Self(b','));
+        let best = present.map(|&byte| Self(byte)).max_by_key(evidence).unwrap_or(Self(b','));
         // Spaces split at tabs too, and then gain a few numbers from labels such as "site 1".
         let tab = Self(b'\t');
-        if best.0 == b' ' && 3 * score(&tab).0 > 2 * score(&best).0 { tab } else { best }
+        if best.is_space() && 3 * evidence(&tab).0 > 2 * evidence(&best).0 { tab } else { best }
     }
 
     /// The text with `\n` for every line end, and for a space separator with spaces for tabs.
     pub fn normalise(self, text: &[u8]) -> Cow<'_, [u8]> {
-        let tab = if self.0 == b' ' { b'\t' } else { b'\r' };
+        let tab = if self.is_space() { b'\t' } else { b'\r' };
         if memchr::memchr2(b'\r', tab, text).is_none() {
             return text.into();
         }
@@ -76,11 +92,11 @@ impl Separator {
             let from = record.position().map_or(0, |position| position.byte() as usize);
             let start =
                 from + text[from..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
-            if self.0 == b' ' {
+            if self.is_space() {
                 packed.clear();
                 packed.extend(record.iter().filter(|cell| !cell.is_empty()));
             }
-            if !visit(start, if self.0 == b' ' { &packed } else { &record }) {
+            if !visit(start, if self.is_space() { &packed } else { &record }) {
                 return;
             }
         }

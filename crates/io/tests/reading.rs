@@ -1,20 +1,26 @@
 //! Files as people save them give the same numbers as clean ones, or name their fault.
 
-use gltm_io::{Decimal, Input, Options, Table, read_array, read_matrix};
+use gltm_frame::NamedMatrix;
+use gltm_io::{Decimal, FrameError, Input, Reading};
 use gltm_linalg::Matrix;
-use gltm_stats::{Moments, Rows, Seed};
+use gltm_stats::{Moments, Rows, SILENT, Seed};
 use itertools::Itertools;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-fn read_with(bytes: impl AsRef<[u8]>, options: &Options) -> Result<Rows, String> {
-    let table =
-        Table::open(Input::bytes("t", bytes), options).map_err(|fault| fault.to_string())?;
-    table.read(&table.measurements(), &[]).map(|body| body.rows).map_err(|fault| fault.to_string())
+fn read_with(bytes: impl AsRef<[u8]>, options: &Reading) -> Result<Rows, String> {
+    let frame = Input::bytes("t", bytes).into_frame();
+    let body =
+        frame.table(options).and_then(|table| table.read(&table.measurements(), &[], SILENT));
+    body.map(|body| body.rows).map_err(|fault| fault.to_string())
+}
+
+fn read_matrix(input: Input, options: &Reading) -> Result<NamedMatrix, FrameError> {
+    input.into_frame().matrix(options)
 }
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<Rows, String> {
-    read_with(bytes, &Options::default())
+    read_with(bytes, &Reading::default())
 }
 
 fn assert_same(found: Result<Rows, String>, clean: &Rows, what: &str) {
@@ -50,7 +56,7 @@ fn every_spelling_of_a_table_gives_the_same_rows() {
     assert_same(read(CLEAN.chars().map(|c| c as u8).collect_vec()), &clean, "Latin-1");
     let turned = "Title\ntrait,p,q,r\ngröße,1.5,0.5,7\nb,-2.25,4,0.75\nc,1200.5,3.25,-1\n";
     assert_same(
-        read_with(turned, &Options { transpose: true, ..Options::default() }),
+        read_with(turned, &Reading { transpose: true, ..Reading::default() }),
         &clean,
         turned,
     );
@@ -79,12 +85,12 @@ fn summaries_and_codes_are_never_taken_for_measurements_nor_rows_for_summaries()
     assert_eq!(with("Max,1,2,3\nMin,2,2,1\n"), Ok(14));
     assert_eq!(with("mean,1,2,3\nmean,2,2,1\n"), Ok(14));
     assert!(with(",33,30,33\n").unwrap_err().contains("sum of the others"));
-    assert!(with("q,2,-99,1\n").unwrap_err().contains("--na -99"));
-    assert!(with("q,9,9,1\n").unwrap_err().contains("--na 9"));
+    assert!(with("q,2,-99,1\n").unwrap_err().contains("`na = -99`"));
+    assert!(with("q,9,9,1\n").unwrap_err().contains("`na = 9`"));
     assert!(
         read_with(
             format!("name,a,b,c\n{}q,2,-99,1\n", rows("p")),
-            &Options { as_is: true, ..Options::default() }
+            &Reading { as_is: true, ..Reading::default() }
         )
         .is_ok()
     );
@@ -93,7 +99,7 @@ fn summaries_and_codes_are_never_taken_for_measurements_nor_rows_for_summaries()
 #[test]
 fn gaps_are_recognised() {
     let options =
-        Options { missing_codes: vec!["-99".into(), "n.d.".into()], ..Options::default() };
+        Reading { missing_codes: vec!["-99".into(), "n.d.".into()], ..Reading::default() };
     assert_eq!(
         read_with("a,b,c\n1,,NA\nNaN,2,.\n-99.0,n.d.,3\n4,5,6\n", &options).unwrap().gaps(),
         6
@@ -111,14 +117,14 @@ fn faults_are_named_with_their_place() {
         ("a,b,c\n1,2,3\n4,5,6,7\n7,8,9\n1,1,1\n", "line 3 has 4 cells"),
         ("a,b,c\ncm,kg,s\n1,2,3\n4,5,6\n", "lines 1 and 2"),
         ("a,b,c,d\n1,2,3,x\n4,5,6,\"y\n7,8,9,z\n1,1,1,w\n", "quote"),
-        ("a\tb\n1,234\t5\n987\t6\n2,500\t7\n", "--decimal"),
+        ("a\tb\n1,234\t5\n987\t6\n2,500\t7\n", "`decimal = point`"),
         ("a,b,c\n", "no rows"),
         ("", "empty"),
     ] {
         let message = read(text).unwrap_err();
         assert!(message.contains(expected), "{text}: {message}");
     }
-    let options = Options { decimal: Some(Decimal::Point), ..Options::default() };
+    let options = Reading { decimal: Some(Decimal::Point), ..Reading::default() };
     assert_eq!(
         read_with("a\tb\n1,234\t5\n987\t6\n2,500\t7\n", &options).unwrap().row(0),
         [1234.0, 5.0]
@@ -130,10 +136,11 @@ fn a_file_of_many_chunks_streams_to_the_same_moments_and_counts_its_lines() {
     let values = Seed(1).stream(0).normal_matrix(2, 200_000);
     let lines = values.columns().map(|row| format!("\"two\r\nlines\",{},{}\r\n", row[0], row[1]));
     let text = std::iter::once("remark,a,b\r\n".into()).chain(lines).collect::<String>();
-    let table = Table::open(Input::bytes("t", &text), &Options::default()).unwrap();
-    assert_eq!(table.read(&[1, 2], &[]).unwrap().rows.observations(), &values);
-    let streamed = table.moments(&[1, 2]).unwrap().unwrap().0;
-    assert!(streamed.scatter.distance(&Moments::of(2, values.values()).scatter) < 1e-6);
+    let frame = Input::bytes("t", &text).into_frame();
+    let table = frame.table(&Reading::default()).unwrap();
+    assert_eq!(table.read(&[1, 2], &[], SILENT).unwrap().rows.observations(), &values);
+    let streamed = table.stream(&[1, 2], SILENT).unwrap().unwrap().moments;
+    assert!(streamed.scatter().distance(Moments::of(&values).scatter()) < 1e-6);
     assert!(read(text + "x,1,oops\n").unwrap_err().contains("line 400002"));
 }
 
@@ -170,7 +177,7 @@ fn every_spelling_of_a_matrix_gives_the_same_entries() {
         ("1\n0.53 1\n-0.2 0.49 1\n", false),
         (",0,1,2\n0,1,.53,-.2\n1,.53,1,.49\n2,-.2,.49,1\n", false),
     ] {
-        let found = read_matrix(Input::bytes("m", text), &Options::default())
+        let found = read_matrix(Input::bytes("m", text), &Reading::default())
             .unwrap_or_else(|fault| panic!("{text}: {fault}"));
         assert_eq!((&found.matrix, found.step), (&clean, Some(0.01)), "{text}");
         assert_eq!(
@@ -179,7 +186,7 @@ fn every_spelling_of_a_matrix_gives_the_same_entries() {
             "{text}"
         );
     }
-    let no_covariances = read_matrix(Input::bytes("m", ".2\n.5 .3\n"), &Options::default());
+    let no_covariances = read_matrix(Input::bytes("m", ".2\n.5 .3\n"), &Reading::default());
     assert_eq!(no_covariances.unwrap().matrix.col(2), [0.5, 0.3, 1.0]);
     for (text, expected) in [
         (".53\n-.20 .49\n", "add a line with the variables' names"),
@@ -191,7 +198,7 @@ fn every_spelling_of_a_matrix_gives_the_same_entries() {
         (",b,a,c\na,1,.5,.2\nb,.5,1,.4\nc,.2,.4,1\n", "different orders"),
     ] {
         let message =
-            read_matrix(Input::bytes("m", text), &Options::default()).unwrap_err().to_string();
+            read_matrix(Input::bytes("m", text), &Reading::default()).unwrap_err().to_string();
         assert!(message.contains(expected), "{text}: {message}");
     }
 }
@@ -203,7 +210,10 @@ fn arrays_are_read_in_either_order() {
             format!("{{'descr': '<f4', 'fortran_order': {fortran}, 'shape': (2, 2, 3), }}\n");
         let start =
             [&b"\x93NUMPY\x01\x00"[..], &[header.len() as u8, 0], header.as_bytes()].concat();
-        read_array(&Input::bytes("a", [start, values.map(f32::to_le_bytes).concat()].concat()))
+        Input::bytes("a", [start, values.map(f32::to_le_bytes).concat()].concat())
+            .into_frame()
+            .array()
+            .unwrap()
             .unwrap()
     };
     let plain = npy("False", std::array::from_fn(|k| k as f32));
@@ -231,7 +241,7 @@ proptest! {
 
     #[test]
     fn no_text_panics(text in "([,;\t \n\r\"]|[0-9]|1\\.|-|−|\\*|\\(|\\)|NA|M|a|é|#|Total){0,60}", transpose: bool) {
-        let options = Options { transpose, ..Options::default() };
+        let options = Reading { transpose, ..Reading::default() };
         if let Ok(rows) = read_with(&text, &options) {
             prop_assert!(rows.observations().values().iter().all(|x| !x.is_infinite()));
         }

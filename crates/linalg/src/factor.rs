@@ -25,6 +25,9 @@ impl Cholesky {
     /// Factors A + ridge × I.
     pub fn with_ridge(mut lower: Matrix, ridge: f64) -> Result<Self, NotPositiveDefinite> {
         let size = lower.rows();
+        if lower.cols() != size {
+            return Err(NotPositiveDefinite);
+        }
         (0..size).for_each(|i| lower[(i, i)] += ridge);
         let scratch = llt::cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default());
         llt::cholesky_in_place(
@@ -96,13 +99,12 @@ pub struct Eigen {
 }
 
 impl Eigen {
-    /// Decomposes a symmetric matrix.
-    ///
-    /// # Panics
-    /// If an entry is not finite.
+    /// Decomposes a symmetric matrix. One that is not finite gives NaN throughout.
     pub fn new(matrix: &Matrix) -> Self {
         let size = matrix.rows();
-        let parts = matrix.view().self_adjoint_eigen(Side::Lower).expect("finite entries");
+        let Ok(parts) = matrix.view().self_adjoint_eigen(Side::Lower) else {
+            return Self { values: vec![f64::NAN; size], vectors: matrix.map(|_| f64::NAN) };
+        };
         Self {
             values: (0..size).rev().map(|k| parts.S()[k]).collect(),
             vectors: Matrix::from_fn(size, size, |i, k| parts.U()[(i, size - 1 - k)]),

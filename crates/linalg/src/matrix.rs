@@ -3,6 +3,9 @@
 use std::ops::{Index, IndexMut};
 
 /// A dense matrix, stored column after column.
+///
+/// It is a container, and behaves as a slice does: an index out of range, or arithmetic on shapes
+/// that do not match, panics and never reads another entry. [`Dense::get`] does not panic.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dense<T> {
     rows: usize,
@@ -49,13 +52,25 @@ impl<T: Copy + Default> Dense<T> {
     }
 
     /// A matrix written out row by row.
-    ///
-    /// # Panics
-    /// If the rows differ in length.
-    pub fn from_rows<R: AsRef<[T]>>(rows: &[R]) -> Self {
+    pub fn from_rows<const COLS: usize>(rows: &[[T; COLS]]) -> Self {
+        Self::from_fn(rows.len(), COLS, |i, j| rows[i][j])
+    }
+
+    /// The matrix with these rows, or `None` if they differ in length.
+    pub fn from_nested(rows: &[impl AsRef<[T]>]) -> Option<Self> {
         let cols = rows.first().map_or(0, |row| row.as_ref().len());
-        assert!(rows.iter().all(|row| row.as_ref().len() == cols), "rows differ in length");
-        Self::from_fn(rows.len(), cols, |i, j| rows[i].as_ref()[j])
+        let is_rectangle = rows.iter().all(|row| row.as_ref().len() == cols);
+        is_rectangle.then(|| Self::from_fn(rows.len(), cols, |i, j| rows[i].as_ref()[j]))
+    }
+
+    /// Entry (i, j), or `None` if the matrix has no such entry.
+    pub fn get(&self, i: usize, j: usize) -> Option<T> {
+        (i < self.rows && j < self.cols).then(|| self[(i, j)])
+    }
+
+    /// Whether the matrix has `size` rows and as many columns.
+    pub fn is_square_of(&self, size: usize) -> bool {
+        self.rows == size && self.cols == size
     }
 
     /// The number of rows.
@@ -178,7 +193,7 @@ impl Matrix {
 
     /// Adds `weight × other`.
     pub fn add_scaled(&mut self, weight: f64, other: &Self) {
-        assert_eq!((self.rows, self.cols), (other.rows, other.cols), "shapes differ");
+        self.assert_shape_of(other);
         crate::vector::add_scaled(&mut self.data, weight, &other.data);
     }
 
@@ -208,13 +223,19 @@ impl Matrix {
 
     /// The sum of the products of matching entries, tr(AᵀB).
     pub fn inner(&self, other: &Self) -> f64 {
+        self.assert_shape_of(other);
         crate::vector::dot(&self.data, &other.data)
     }
 
     /// The largest absolute difference between matching entries; NaN if any is.
     pub fn distance(&self, other: &Self) -> f64 {
+        self.assert_shape_of(other);
         let differences = self.data.iter().zip(&other.data).map(|(a, b)| (a - b).abs());
         differences.max_by(f64::total_cmp).unwrap_or(0.0)
+    }
+
+    fn assert_shape_of(&self, other: &Self) {
+        assert_eq!((self.rows, self.cols), (other.rows, other.cols), "shapes differ");
     }
 
     /// The 2 × 2 minor on rows (i, j) and columns (k, l): a_ik a_jl − a_il a_jk.
@@ -229,7 +250,7 @@ impl<T> Index<(usize, usize)> for Dense<T> {
 
     #[inline(always)]
     fn index(&self, (i, j): (usize, usize)) -> &T {
-        debug_assert!(i < self.rows);
+        assert!(i < self.rows, "the row is out of range");
         &self.data[j * self.rows + i]
     }
 }
@@ -237,7 +258,7 @@ impl<T> Index<(usize, usize)> for Dense<T> {
 impl<T> IndexMut<(usize, usize)> for Dense<T> {
     #[inline(always)]
     fn index_mut(&mut self, (i, j): (usize, usize)) -> &mut T {
-        debug_assert!(i < self.rows);
+        assert!(i < self.rows, "the row is out of range");
         &mut self.data[j * self.rows + i]
     }
 }

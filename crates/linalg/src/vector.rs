@@ -3,7 +3,7 @@
 /// The inner product. Its eight partial sums are fixed, so every CPU gives the same bits.
 #[inline(always)]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    debug_assert_eq!(a.len(), b.len());
+    assert!(a.len() == b.len(), "lengths differ");
     let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
     let mut sums = [0.0; 8];
     for (x, y) in a_chunks.iter().zip(b_chunks) {
@@ -19,7 +19,7 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 /// Adds `weight × source` to `target`.
 #[inline(always)]
 pub fn add_scaled(target: &mut [f64], weight: f64, source: &[f64]) {
-    debug_assert_eq!(target.len(), source.len());
+    assert!(target.len() == source.len(), "lengths differ");
     for (t, s) in target.iter_mut().zip(source) {
         *t += weight * s;
     }

@@ -1,9 +1,9 @@
 //! Counting the draws that meet each constraint.
 
-use crate::InverseWishart;
 use crate::law::{Visitor, slot};
+use crate::{InverseWishart, PosteriorError};
 use gltm_linalg::simd::{Isa, Lanes};
-use gltm_stats::{Counter, Progress, Seed, Stream};
+use gltm_stats::{Control, SampleError, Seed, Stream};
 use gltm_tree::Quartet;
 use gltm_tree::constraints::{self, Space, tripod};
 use rayon::prelude::*;
@@ -26,6 +26,7 @@ struct QuartetCheck {
 /// How many draws met each constraint.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tally {
+    m: usize,
     /// Draws that met them all.
     pub joint: u64,
     /// Draws in which every triple has a positive product.
@@ -45,9 +46,10 @@ fn place(mut triple: [usize; 3]) -> usize {
 }
 
 impl Tally {
-    /// The draws that met this triple's tripod constraint (6.1.2).
-    pub fn triple(&self, triple: [usize; 3]) -> u64 {
-        self.triples[place(triple)]
+    /// The draws that met this triple's tripod constraint (6.1.2), if it is a triple of the variables.
+    pub fn triple(&self, triple: [usize; 3]) -> Option<u64> {
+        PosteriorError::check_distinct(&triple, self.m).ok()?;
+        Some(self.triples[place(triple)])
     }
 
     fn add(mut self, other: Self) -> Self {
@@ -62,23 +64,35 @@ impl Tally {
 
 impl Checks {
     /// Every triple of m ≥ 3 variables, and these quartets.
-    pub fn new(m: usize, quartets: &[Quartet], space: Space) -> Self {
+    pub fn new(m: usize, quartets: &[Quartet], space: Space) -> Result<Self, PosteriorError> {
+        PosteriorError::check_size(m)?;
+        gltm_stats::check_size(m)?;
+        quartets.iter().try_for_each(|quartet| PosteriorError::check_distinct(quartet, m))?;
         let check = |&[a, b, c, d]: &Quartet| QuartetCheck {
             pairs: [(a, b), (c, d), (a, c), (b, d), (a, d), (b, c)].map(|(i, j)| slot(i, j) as u32),
             triples: [[a, b, c], [a, b, d], [a, c, d], [b, c, d]].map(|t| place(t) as u32),
         };
-        Self { m, space, quartets: quartets.iter().map(check).collect() }
+        Ok(Self { m, space, quartets: quartets.iter().map(check).collect() })
     }
 
     /// Counts draws from one stream, on this thread.
-    pub fn count(&self, law: &InverseWishart, draws: usize, stream: &mut Stream) -> Tally {
-        assert_eq!(law.m(), self.m, "the law and the checks differ in size");
+    pub fn count(
+        &self,
+        law: &InverseWishart,
+        draws: usize,
+        stream: &mut Stream,
+    ) -> Result<Tally, PosteriorError> {
+        SampleError::check_square(law.centre(), self.m)?;
+        if draws == 0 {
+            return Err(PosteriorError::NoDraws);
+        }
         let triples = constraints::choose(self.m, 3) as usize;
         let quartets = vec![[0; 2]; self.quartets.len()];
-        let tally = Tally { joint: 0, positivity: 0, triples: vec![0; triples], quartets };
+        let tally =
+            Tally { m: self.m, joint: 0, positivity: 0, triples: vec![0; triples], quartets };
         let mut counting = Counting { checks: self, tally, held: vec![0; triples] };
         law.visit(draws, stream, &mut counting);
-        counting.tally
+        Ok(counting.tally)
     }
 
     /// Counts on all threads. Each fixed block of draws has its own stream.
@@ -87,18 +101,17 @@ impl Checks {
         law: &InverseWishart,
         draws: usize,
         seed: Seed,
-        progress: Progress,
-    ) -> Tally {
+        control: Control,
+    ) -> Result<Tally, PosteriorError> {
         let block = if self.m <= 8 { 4096 } else { 512 };
-        let counter = Counter::new(progress, "posterior draws", draws);
+        let task = control.task("posterior draws", draws);
         let count = |index: usize| {
             let size = block.min(draws - index * block);
-            let tally = self.count(law, size, &mut seed.stream(index));
-            counter.advance(size);
-            tally
+            task.advance(size)?;
+            self.count(law, size, &mut seed.stream(index))
         };
-        let blocks = (0..draws.div_ceil(block)).into_par_iter();
-        blocks.map(count).reduce_with(Tally::add).expect("at least one draw")
+        let blocks = (0..draws.div_ceil(block)).into_par_iter().map(count);
+        blocks.try_reduce_with(|a, b| Ok(a.add(b))).unwrap_or(Err(PosteriorError::NoDraws))
     }
 }
 

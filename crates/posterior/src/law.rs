@@ -3,7 +3,7 @@
 use crate::{PosteriorError, Prior};
 use gltm_linalg::simd::{self, Isa, Kernel, Lanes, MAX_WIDTH};
 use gltm_linalg::{Cholesky, Matrix};
-use gltm_stats::Stream;
+use gltm_stats::{SampleError, Stream};
 
 /// Draws whose χ² variates are made together.
 const ROUND: usize = 256;
@@ -35,6 +35,8 @@ impl InverseWishart {
     /// freedom. With ν = 0 it is the prior.
     pub fn posterior(r: &Matrix, dof: usize, prior: Prior) -> Result<Self, PosteriorError> {
         let (m, nu) = (r.rows(), dof as f64);
+        SampleError::check_square(r, m)?;
+        PosteriorError::check_size(m)?;
         let prior_excess = prior.dof.map_or(0.0, |dof| dof - m as f64);
         if !(prior_excess > -1.0 && prior_excess.is_finite()) {
             return Err(PosteriorError::PriorDof(m - 1));
@@ -53,11 +55,13 @@ impl InverseWishart {
         self.centre.rows()
     }
 
-    /// The marginal law of some variables, which is inverse Wishart too.
-    pub fn marginal(&self, variables: &[usize]) -> Self {
+    /// The marginal law of three or more variables, which is inverse Wishart too.
+    pub fn marginal(&self, variables: &[usize]) -> Result<Self, PosteriorError> {
+        PosteriorError::check_size(variables.len())?;
+        PosteriorError::check_distinct(variables, self.m())?;
         let centre = self.centre.block(variables);
-        let factor = Cholesky::new(&centre).expect("a block of a positive definite matrix");
-        Self { centre, factor, excess: self.excess }
+        let factor = Cholesky::new(&centre).map_err(|_| PosteriorError::PriorScale)?;
+        Ok(Self { centre, factor, excess: self.excess })
     }
 
     pub(crate) fn centre(&self) -> &Matrix {
@@ -85,7 +89,9 @@ impl InverseWishart {
     }
 
     pub(crate) fn visit(&self, draws: usize, stream: &mut Stream, visitor: &mut impl Visitor) {
-        simd::run(Draws { law: self, draws, stream, visitor });
+        if draws > 0 {
+            simd::run(Draws { law: self, draws, stream, visitor });
+        }
     }
 }
 

@@ -1,17 +1,11 @@
 //! The joint and single probabilities of a sample, at any number of variables.
 
 use crate::{Checks, InverseWishart, PosteriorError, Settings, Tally, screen};
-use gltm_stats::{Matrix, SILENT, Sample, tail};
+use gltm_stats::effort::posterior::{self as effort, COUNTED_TOGETHER, DOUBTS, FIRST_BLOCK};
+use gltm_stats::{Matrix, Sample, tail};
 use gltm_tree::constraints::{self, Counts, choose};
 use gltm_tree::{Paths, Quartet, Tree};
 use rayon::prelude::*;
-
-/// The most constraints of a kind that are counted together, which bounds the memory.
-const MOST_CHECKS: usize = 500_000;
-/// The most doubtful constraints of a kind that a screen keeps.
-const MOST_DOUBTS: usize = 2000;
-/// A first, cheap block of variables. If no draw meets its constraints, none meets them all.
-const FIRST_BLOCK: usize = 12;
 
 /// A share of the draws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,9 +90,14 @@ pub fn prior_probability(
     tree: Option<&Tree>,
     settings: &Settings,
 ) -> Result<Share, PosteriorError> {
+    gltm_stats::check_size(m)?;
     let names = tree.map_or(gltm_tree::numbered_names(m), |tree| tree.names().to_vec());
-    let law = InverseWishart::posterior(&Matrix::identity(names.len()), 0, settings.prior)?;
-    let settings = &Settings { keep: 0, budget: settings.budget.min(1e8), ..*settings };
+    if names.len() != m {
+        return Err(gltm_stats::SampleError::Shape { values: m, variables: names.len() }.into());
+    }
+    let law = InverseWishart::posterior(&Matrix::identity(m), 0, settings.prior)?;
+    let settings =
+        &Settings { keep: 0, budget: settings.budget.min(effort::PRIOR_CHECKS), ..*settings };
     Ok(Job { law, names: &names, tree, paths: tree.map(Paths::new), settings }.run()?.joint)
 }
 
@@ -115,9 +114,6 @@ type Singles = (Vec<(u64, [usize; 3])>, Vec<([u64; 2], Quartet)>);
 impl Job<'_> {
     fn run(&self) -> Result<Probabilities, PosteriorError> {
         let m = self.law.m();
-        if m < 3 {
-            return Err(PosteriorError::TooFewVariables(m));
-        }
         if self.settings.draws == 0 {
             return Err(PosteriorError::NoDraws);
         }
@@ -133,12 +129,12 @@ impl Job<'_> {
         };
         let checks = (found.triple_count + found.quartet_count) as f64;
         let affordable =
-            (self.settings.budget / self.settings.draws as f64).min(MOST_CHECKS as f64);
+            (self.settings.budget / self.settings.draws as f64).min(COUNTED_TOGETHER as f64);
         found.screened = m > FIRST_BLOCK && checks > affordable;
         let (mut triples, mut quartets) = if found.screened {
-            self.count_doubtful(&mut found)
+            self.count_doubtful(&mut found)?
         } else {
-            self.count_all(&mut found)
+            self.count_all(&mut found)?
         };
         triples.sort_unstable();
         quartets.sort_unstable();
@@ -163,26 +159,28 @@ impl Job<'_> {
         self.paths.as_ref()?.resolve(four)
     }
 
-    fn count(&self, law: &InverseWishart, quartets: &[Quartet]) -> Tally {
-        let Settings { draws, space, seed, progress, .. } = *self.settings;
-        let progress = if law.m() == self.law.m() || law.m() > 4 { progress } else { SILENT };
-        Checks::new(law.m(), quartets, space).count_parallel(law, draws, seed, progress)
+    fn count(&self, law: &InverseWishart, quartets: &[Quartet]) -> Result<Tally, PosteriorError> {
+        let Settings { draws, space, seed, control, .. } = *self.settings;
+        let is_single = law.m() < self.law.m() && law.m() <= 4;
+        let control = if is_single { control.quiet() } else { control };
+        Checks::new(law.m(), quartets, space)?.count_parallel(law, draws, seed, control)
     }
 
-    fn count_all(&self, found: &mut Probabilities) -> Singles {
+    fn count_all(&self, found: &mut Probabilities) -> Result<Singles, PosteriorError> {
         let m = self.law.m();
         let fours = constraints::fours(if found.quartet_count > 0 { m } else { 0 });
         let quartets: Vec<Quartet> = fours.filter_map(|four| self.resolve(four)).collect();
-        let tally = self.count(&self.law, &quartets);
+        let tally = self.count(&self.law, &quartets)?;
         (found.joint.hits, found.positivity.hits) = (tally.joint, tally.positivity);
-        let triples =
-            constraints::triples(m).map(|triple| (tally.triple(triple), triple)).collect();
-        (triples, tally.quartets.into_iter().zip(quartets).collect())
+        let triples = constraints::triples(m)
+            .filter_map(|triple| Some((tally.triple(triple)?, triple)))
+            .collect();
+        Ok((triples, tally.quartets.into_iter().zip(quartets).collect()))
     }
 
-    fn count_doubtful(&self, found: &mut Probabilities) -> Singles {
+    fn count_doubtful(&self, found: &mut Probabilities) -> Result<Singles, PosteriorError> {
         let (r, dof, keep) = (self.law.centre(), self.law.excess(), self.settings.keep);
-        let most = MOST_DOUBTS.max(keep);
+        let most = DOUBTS.max(keep);
         let triples = screen::triples(r, dof, self.settings.space, most);
         let seed = self.settings.seed.child("quartets", 0);
         let nothing = (screen::Doubts { ranked: Vec::new(), complete: true }, false);
@@ -195,11 +193,11 @@ impl Job<'_> {
         doubts.extend(quartets.uncertain().map(|(z, quartet)| (z, quartet.to_vec())));
         doubts.sort_by(|a, b| b.0.total_cmp(&a.0));
         let cover = (triples.complete && quartets.complete, quartets.complete);
-        found.joint = self.on_blocks(&doubts, cover, |tally| tally.joint);
-        let signs = screen::signs(r, dof, MOST_DOUBTS);
+        found.joint = self.on_blocks(&doubts, cover, |tally| tally.joint)?;
+        let signs = screen::signs(r, dof, DOUBTS);
         let doubts: Vec<_> = signs.uncertain().map(|(z, pair)| (z, pair.to_vec())).collect();
         found.positivity =
-            self.on_blocks(&doubts, (signs.complete, true), |tally| tally.positivity);
+            self.on_blocks(&doubts, (signs.complete, true), |tally| tally.positivity)?;
 
         let triples: Vec<[usize; 3]> = triples.ranked.iter().take(keep).map(|t| t.1).collect();
         let mut quartets: Vec<Quartet> = quartets.ranked.iter().take(keep).map(|q| q.1).collect();
@@ -214,13 +212,13 @@ impl Job<'_> {
         }
         quartets.sort_unstable();
         quartets.dedup();
-        let triple = |t: [usize; 3]| (self.count(&self.law.marginal(&t), &[]).joint, t);
+        let triple = |t: [usize; 3]| Ok((self.count(&self.law.marginal(&t)?, &[])?.joint, t));
         let quartet =
-            |q: Quartet| (self.count(&self.law.marginal(&q), &[[0, 1, 2, 3]]).quartets[0], q);
-        (
-            triples.into_par_iter().map(triple).collect(),
-            quartets.into_par_iter().map(quartet).collect(),
-        )
+            |q: Quartet| Ok((self.count(&self.law.marginal(&q)?, &[[0, 1, 2, 3]])?.quartets[0], q));
+        Ok((
+            triples.into_par_iter().map(triple).collect::<Result<_, PosteriorError>>()?,
+            quartets.into_par_iter().map(quartet).collect::<Result<_, PosteriorError>>()?,
+        ))
     }
 
     /// Counts on the block of variables that the most doubtful constraints involve. That is exact
@@ -231,11 +229,10 @@ impl Job<'_> {
         doubts: &[(f64, Vec<usize>)],
         (complete, quartets_listed): (bool, bool),
         hits: fn(&Tally) -> u64,
-    ) -> Share {
+    ) -> Result<Share, PosteriorError> {
         let m = self.law.m();
-        let largest = (6e10 / self.settings.draws as f64).cbrt().clamp(24.0, 100.0) as usize;
         let mut share = self.share(0);
-        for size in [FIRST_BLOCK, 24, largest] {
+        for size in effort::blocks(self.settings.draws) {
             let mut block: Vec<usize> = Vec::new();
             let (mut quartets, mut taken) = (Vec::new(), 0);
             for (_, variables) in doubts {
@@ -253,13 +250,13 @@ impl Job<'_> {
             let whole = !complete && m <= size;
             let others: Vec<usize> = (0..m).filter(|v| !block.contains(v)).collect();
             block.extend(others.iter().take(if whole { m } else { 3 }));
-            share.hits = hits(&self.count(&self.law.marginal(&block), &quartets));
+            share.hits = hits(&self.count(&self.law.marginal(&block)?, &quartets)?);
             let covered = whole && quartets_listed;
             share.upper_bound = share.hits > 0 && !(covered || complete && taken == doubts.len());
             if !share.upper_bound {
                 break;
             }
         }
-        share
+        Ok(share)
     }
 }

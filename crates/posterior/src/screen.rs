@@ -4,6 +4,7 @@
 //! positive product. So the one nearest zero says how far the triple is from the boundary.
 
 use gltm_linalg::{Matrix, pairs};
+use gltm_stats::effort::posterior::{SAMPLED_QUARTETS, SCREENED_QUARTETS};
 use gltm_stats::{Largest, Sample, Seed, tail};
 use gltm_tree::constraints::{self, Space, choose};
 use gltm_tree::{Paths, Quartet, Tree};
@@ -11,9 +12,6 @@ use rayon::prelude::*;
 
 /// A constraint that holds by this many standard errors fails in under 1e-11 of draws.
 const CERTAIN: f64 = 7.0;
-/// Past this many quartets, a sample of them is screened.
-const MOST_QUARTETS: u128 = 20_000_000;
-const SAMPLED_QUARTETS: usize = 1_000_000;
 
 /// Constraints, most doubtful first.
 pub(crate) struct Doubts<T> {
@@ -108,7 +106,7 @@ pub(crate) fn quartets(
     if resolved == 0 {
         return (Doubts::new(Vec::new(), Some(0)), false);
     }
-    let sampled = choose(m, 4) > MOST_QUARTETS;
+    let sampled = choose(m, 4) > SCREENED_QUARTETS;
     let worst = if sampled {
         let mut stream = seed.stream(0);
         let random = (0..SAMPLED_QUARTETS).map(|_| std::array::from_fn(|_| stream.below(m)));

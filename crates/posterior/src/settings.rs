@@ -1,6 +1,6 @@
 //! What to compute, and why it may not be possible.
 
-use gltm_stats::{Progress, SILENT, SampleError, Seed};
+use gltm_stats::{Cancelled, Control, SILENT, SampleError, Seed, effort};
 use gltm_tree::constraints::Space;
 
 /// The prior IW(dof, scale × I) on the standardised scale.
@@ -34,8 +34,8 @@ pub struct Settings<'a> {
     pub budget: f64,
     /// The seed.
     pub seed: Seed,
-    /// Told of progress.
-    pub progress: Progress<'a>,
+    /// Hears of progress, and can stop the run.
+    pub control: Control<'a>,
 }
 
 impl Settings<'_> {
@@ -46,9 +46,9 @@ impl Settings<'_> {
             space: Space::Signed,
             prior: Prior::default(),
             keep: 10,
-            budget: 4e9,
+            budget: effort::posterior::CHECKS,
             seed: Seed(seed),
-            progress: SILENT,
+            control: SILENT,
         }
     }
 }
@@ -73,4 +73,23 @@ pub enum PosteriorError {
     /// The prior's scale leaves no positive definite matrix.
     #[error("the prior's scale must be positive, and large enough to tell from rounding error")]
     PriorScale,
+    /// A quartet or a block names a variable twice.
+    #[error("a variable is named twice")]
+    Repeated,
+    /// The caller stopped the run.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}
+
+impl PosteriorError {
+    /// Checks that the variables are different ones among m.
+    pub(crate) fn check_distinct(variables: &[usize], m: usize) -> Result<(), Self> {
+        SampleError::check_indices(variables, m)?;
+        let repeats = (1..variables.len()).any(|k| variables[..k].contains(&variables[k]));
+        if repeats { Err(Self::Repeated) } else { Ok(()) }
+    }
+
+    pub(crate) fn check_size(m: usize) -> Result<(), Self> {
+        if m < 3 { Err(Self::TooFewVariables(m)) } else { Ok(()) }
+    }
 }

@@ -38,21 +38,28 @@ fn counts_equal_the_thesis_indicators_draw_by_draw_on_every_instruction_set() {
         level.set_as_limit();
         assert_eq!(law.draw(draws, &mut Seed(seed).stream(0)), matrices);
         for space in [Space::Signed, Space::Positive] {
-            let tally =
-                Checks::new(m, &quartets, space).count(&law, draws, &mut Seed(seed).stream(0));
+            let tally = Checks::new(m, &quartets, space)
+                .unwrap()
+                .count(&law, draws, &mut Seed(seed).stream(0))
+                .unwrap();
             let signs = |r: &Matrix, variables: &[usize]| {
-                space == Space::Signed || all_positive(r, variables)
+                space == Space::Signed || all_positive(r, variables).unwrap()
             };
             for t in triples(m) {
-                assert_eq!(tally.triple(t), count(&|r| tripod(r, t) && signs(r, &t)));
+                assert_eq!(
+                    tally.triple(t).unwrap(),
+                    count(&|r| tripod(r, t).unwrap() && signs(r, &t))
+                );
             }
             for (&q, counts) in quartets.iter().zip(&tally.quartets) {
                 assert_eq!(count(&|r| quartet_by_ratios(r, q) != quartet_by_signs(r, q)), 0);
-                assert_eq!(counts[0], count(&|r| quartet_by_ratios(r, q) && signs(r, &q)));
+                assert_eq!(counts[0], count(&|r| quartet_by_ratios(r, q).unwrap() && signs(r, &q)));
             }
             assert_eq!(
                 tally.joint,
-                count(&|r| quartets.iter().all(|&q| quartet_by_signs(r, q) && signs(r, &q)))
+                count(&|r| quartets
+                    .iter()
+                    .all(|&q| quartet_by_signs(r, q).unwrap() && signs(r, &q)))
             );
             let positive =
                 |r: &Matrix| triples(m).all(|[i, j, k]| r[(i, j)] * r[(i, k)] * r[(j, k)] >= 0.0);
@@ -73,7 +80,7 @@ fn draws_follow_the_inverse_of_a_wishart_matrix() {
     };
     let literal: Vec<Matrix> = (0..draws).map(invert).collect();
     let whole = law.draw(draws, &mut stream);
-    let part = law.marginal(&[4, 1, 2]).draw(draws, &mut stream);
+    let part = law.marginal(&[4, 1, 2]).unwrap().draw(draws, &mut stream);
     for (fast, at, same) in
         [(&whole, (0, 1), (0, 1)), (&whole, (3, 4), (3, 4)), (&part, (0, 2), (4, 2))]
     {

@@ -1,6 +1,7 @@
 //! Tables that keep full precision beside what they show.
 
 use crate::words;
+use gltm_stats::PValue;
 use itertools::Itertools;
 use std::borrow::Cow;
 
@@ -29,7 +30,13 @@ impl Cell {
         Self::number(value, |value| words::fixed(value, decimals))
     }
 
-    /// A p-value or a probability.
+    /// A p-value, shown with `<` if it is a bound.
+    pub fn p_value(p: impl Into<Option<PValue>>) -> Self {
+        let p = p.into();
+        Self::number(p.map(PValue::value), |_| p.map(words::p_value).unwrap_or_default())
+    }
+
+    /// A probability.
     pub fn probability(value: impl Into<Option<f64>>) -> Self {
         Self::number(value, words::probability)
     }
@@ -56,9 +63,15 @@ impl Table {
         Self { id: id.into(), header, rows: Vec::new() }
     }
 
-    /// Adds a row.
+    /// Adds a row. Short rows are filled with blanks, and a long one adds columns without a name.
     pub fn row(&mut self, cells: impl IntoIterator<Item = Cell>) {
-        self.rows.push(cells.into_iter().collect());
+        let mut cells: Vec<Cell> = cells.into_iter().collect();
+        if cells.len() > self.header.len() {
+            self.header.resize(cells.len(), String::new());
+            self.rows.iter_mut().for_each(|row| row.resize(cells.len(), Cell::text("")));
+        }
+        cells.resize(self.header.len(), Cell::text(""));
+        self.rows.push(cells);
     }
 
     pub(crate) fn is_numeric(&self, column: usize) -> bool {

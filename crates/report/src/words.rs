@@ -1,5 +1,6 @@
 //! Numbers and names as a reader wants them.
 
+use gltm_stats::{Listing, PValue};
 use itertools::Itertools;
 
 /// A number with fixed decimals, and no negative zero.
@@ -17,25 +18,36 @@ pub(crate) fn significant(value: f64) -> String {
     }
 }
 
-/// A p-value or a probability.
+/// A probability.
 pub(crate) fn probability(p: f64) -> String {
     match p {
         0.0 => "0".into(),
         ..1e-4 => format!("{p:.0e}"),
-        // 1/2049, the least that the usual number of flips can show.
-        4.88e-4..4.89e-4 => "< 0.0005".into(),
         ..0.01 => fixed(p, 4),
         _ => fixed(p, 3),
     }
 }
 
-/// "p = 0.031"; tail areas underflow to zero.
-pub(crate) fn p_is(p: f64) -> String {
-    if p < 1e-300 {
-        "p < 1e-300".into()
-    } else {
-        format!("p = {}", probability(p)).replace("= <", "<")
+/// A p-value. A bound is rounded up, and so is a tail area that underflows.
+pub(crate) fn p_value(p: PValue) -> String {
+    match p.value() {
+        ..1e-300 => "< 1e-300".into(),
+        bound if p.is_bound() => {
+            let last_digit = match bound {
+                ..1e-4 => 10f64.powf(bound.log10().floor()),
+                ..0.01 => 1e-4,
+                _ => 1e-3,
+            };
+            format!("< {}", probability((bound / last_digit - 1e-9).ceil() * last_digit))
+        }
+        exact => probability(exact),
     }
+}
+
+/// "p = 0.031" or "p < 0.0005".
+pub(crate) fn p_is(p: impl Into<PValue>) -> String {
+    let number = p_value(p.into());
+    if number.starts_with('<') { format!("p {number}") } else { format!("p = {number}") }
 }
 
 /// A whole number with commas between thousands.
@@ -44,12 +56,9 @@ pub(crate) fn count(number: impl ToString) -> String {
     digits.rchunks(3).rev().map(String::from_iter).join(",")
 }
 
-/// Names, cut to the first `most`.
+/// Names, cut to the first `most` unless that leaves out just one.
 pub(crate) fn names(all: &[String], most: usize) -> String {
-    match all.len() > most + 1 {
-        true => format!("{} and {} more", all[..most].join(", "), all.len() - most),
-        false => all.join(", "),
-    }
+    Listing::of(all, if all.len() > most + 1 { most } else { all.len() }).to_string()
 }
 
 /// A triple as "a, b, c", and a quartet as "a, b | c, d".

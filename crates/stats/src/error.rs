@@ -1,5 +1,7 @@
 //! Why numbers are no sample.
 
+use crate::{Cancelled, Listing, MAX_VARIABLES};
+
 /// Why numbers cannot be analysed. The messages are written for the user.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum SampleError {
@@ -30,7 +32,7 @@ pub enum SampleError {
     #[error("`{0}` is constant, so it has no correlations; leave it out")]
     Constant(String),
     /// A variable is determined by others.
-    #[error("`{name}` is a combination of {}, so it adds nothing of its own; leave it out", list(.parts))]
+    #[error("`{name}` is a combination of {}, so it adds nothing of its own; leave it out", Listing::names(.parts).with_and())]
     Collinear {
         /// The determined variable.
         name: String,
@@ -52,16 +54,39 @@ pub enum SampleError {
     /// A variable has too many distinct values to be an ordinal item.
     #[error("`{0}` has more than {1} distinct values, too many for an ordinal item")]
     TooManyLevels(String, usize),
+    /// There are more than [`MAX_VARIABLES`].
+    #[error("there are {0} variables, past the limit of {MAX_VARIABLES}")]
+    TooManyVariables(usize),
+    /// A row or a variable was asked for by a number that none has.
+    #[error("there is no number {index} among {count}, which are counted from 0")]
+    OutOfRange {
+        /// The number.
+        index: usize,
+        /// How many there are.
+        count: usize,
+    },
+    /// A matrix is said to be rounded to a step that is negative or no number.
+    #[error("a matrix cannot be rounded to steps of {0}")]
+    Rounding(f64),
+    /// The caller stopped the run.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
 }
 
-fn list(names: &[String]) -> String {
-    const SHOWN: usize = 8;
-    let mut quoted: Vec<String> = names.iter().take(SHOWN).map(|n| format!("`{n}`")).collect();
-    if names.len() > SHOWN {
-        quoted.push(format!("{} more", names.len() - SHOWN));
+impl SampleError {
+    /// Checks that every index is below `count`.
+    pub fn check_indices(indices: &[usize], count: usize) -> Result<(), Self> {
+        match indices.iter().find(|&&index| index >= count) {
+            Some(&index) => Err(Self::OutOfRange { index, count }),
+            None => Ok(()),
+        }
     }
-    match quoted.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => quoted.concat(),
+
+    /// Checks that a matrix has a row and a column for each of `variables`.
+    pub fn check_square(matrix: &crate::Matrix, variables: usize) -> Result<(), Self> {
+        match matrix.is_square_of(variables) && variables > 0 {
+            true => Ok(()),
+            false => Err(Self::Shape { values: matrix.values().len(), variables }),
+        }
     }
 }

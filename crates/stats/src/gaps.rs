@@ -4,13 +4,15 @@
 //! and covariance K_MM⁻¹, and ln det Σ_OO = ln det Σ + ln det K_MM. So a row costs a factor as
 //! large as its gaps, not as large as its values.
 
-use crate::{Centring, Moments, Rows};
+use crate::{Cancelled, Centring, Control, Moments, Rows, effort};
 use gltm_linalg::{Cholesky, Matrix, NotPositiveDefinite, vector};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
 /// Patterns that one thread handles at a time.
 const CHUNK: usize = 512;
+/// EM steps behind the stand-in for an unrestricted estimate that does not exist.
+const EARLY_STEPS: usize = 4;
 
 /// A Gaussian law.
 #[derive(Clone, Debug)]
@@ -23,11 +25,11 @@ pub struct Gaussian {
 
 /// Rows that miss the same variables.
 #[derive(Clone, Debug)]
-pub struct Pattern {
+struct Pattern {
     /// The variables that are missing.
-    pub missing: Vec<usize>,
+    missing: Vec<usize>,
     /// How many rows miss just those.
-    pub count: usize,
+    count: usize,
     /// The observed means, with zero in the gaps.
     mean: Vec<f64>,
     /// Columns whose outer products add up to the centred scatter: at most m, however many rows.
@@ -39,7 +41,7 @@ pub struct Pattern {
 pub struct Patterns {
     patterns: Vec<Pattern>,
     of_row: Vec<u32>,
-    m: usize,
+    rows: Rows,
     centring: Centring,
 }
 
@@ -52,24 +54,31 @@ pub struct Step {
     pub expected: Gaussian,
 }
 
+impl Step {
+    /// Whether EM is done: the law gained no more than rounding error on the one before it.
+    pub fn has_converged(&self, previous_log_likelihood: f64) -> bool {
+        self.log_likelihood - previous_log_likelihood < 1e-7 + 1e-14 * self.log_likelihood.abs()
+    }
+}
+
 /// The law of one pattern's missing values, given the observed ones.
-pub struct Conditional<'a> {
+struct Conditional<'a> {
     missing: &'a [usize],
     precision: &'a Matrix,
     /// K_MM⁻¹.
-    pub covariance: Matrix,
+    covariance: Matrix,
     log_det: f64,
 }
 
 impl<'a> Conditional<'a> {
     /// For rows that miss `missing`, under a law with this precision matrix.
-    pub fn new(precision: &'a Matrix, missing: &'a [usize]) -> Result<Self, NotPositiveDefinite> {
+    fn new(precision: &'a Matrix, missing: &'a [usize]) -> Result<Self, NotPositiveDefinite> {
         let factor = Cholesky::new(&precision.block(missing))?;
         Ok(Self { missing, precision, covariance: factor.inverse(), log_det: factor.log_det() })
     }
 
     /// Writes the expected values into the gaps of a centred row.
-    pub fn complete(&self, row: &mut [f64]) {
+    fn complete(&self, row: &mut [f64]) {
         self.missing.iter().for_each(|&i| row[i] = 0.0);
         let pull = |&i: &usize| vector::dot(self.precision.col(i), row);
         let pulls: Vec<f64> = self.missing.iter().map(pull).collect();
@@ -79,7 +88,7 @@ impl<'a> Conditional<'a> {
     }
 
     /// Adds `weight` times the covariance of the gaps to an m × m matrix.
-    pub fn add_covariance(&self, weight: f64, total: &mut Matrix) {
+    fn add_covariance(&self, weight: f64, total: &mut Matrix) {
         for (b, &j) in self.missing.iter().enumerate() {
             for (a, &i) in self.missing.iter().enumerate() {
                 total[(i, j)] += weight * self.covariance[(a, b)];
@@ -90,7 +99,7 @@ impl<'a> Conditional<'a> {
 
 impl Patterns {
     /// Sorts rows, which should be on a standard scale, by their gaps.
-    pub fn new(rows: &Rows, centring: Centring) -> Self {
+    pub fn new(rows: Rows, centring: Centring) -> Self {
         let m = rows.m();
         let mut members: BTreeMap<Vec<usize>, Vec<usize>> = BTreeMap::new();
         for a in 0..rows.n() {
@@ -105,9 +114,9 @@ impl Patterns {
             let block = rows.observations().select_columns(list.iter().copied());
             let block = block.map(|x| if x.is_nan() { 0.0 } else { x });
             let (mean, spread) = if list.len() > 4 * m {
-                let moments = Moments::of(m, block.values());
-                let eigen = gltm_linalg::Eigen::new(&moments.scatter);
-                (moments.mean, eigen.weighted_vectors(m, |value| value.max(0.0).sqrt()))
+                let moments = Moments::of(&block);
+                let eigen = gltm_linalg::Eigen::new(moments.scatter());
+                (moments.mean().to_vec(), eigen.weighted_vectors(m, |value| value.max(0.0).sqrt()))
             } else {
                 let (mut mean, weight) = (vec![0.0; m], 1.0 / list.len() as f64);
                 block.columns().for_each(|row| vector::add_scaled(&mut mean, weight, row));
@@ -117,22 +126,59 @@ impl Patterns {
             };
             Pattern { missing, count: list.len(), mean, spread }
         };
-        Self { patterns: members.into_par_iter().map(summarise).collect(), of_row, m, centring }
+        let patterns = members.into_par_iter().map(summarise).collect();
+        Self { patterns, of_row, rows, centring }
     }
 
-    /// The patterns.
-    pub fn all(&self) -> &[Pattern] {
-        &self.patterns
+    /// The rows.
+    pub fn rows(&self) -> &Rows {
+        &self.rows
     }
 
-    /// The pattern of one row.
-    pub fn of_row(&self, row: usize) -> &Pattern {
-        &self.patterns[self.of_row[row] as usize]
+    /// Some rows less their means, one a column, with the expected values in their gaps; and the
+    /// summed covariance of those gaps. `None` unless the rows exist and the law is one of theirs.
+    pub fn completed(
+        &self,
+        rows: &[usize],
+        mean: &[f64],
+        precision: &Matrix,
+    ) -> Option<(Matrix, Matrix)> {
+        let m = Some(self.rows.m()).filter(|&m| mean.len() == m && precision.is_square_of(m))?;
+        let (mut completed, mut unknown) = (Matrix::zeros(m, rows.len()), Matrix::zeros(m, m));
+        for (x, &row) in completed.values_mut().chunks_exact_mut(m).zip(rows) {
+            let pattern = &self.patterns[*self.of_row.get(row)? as usize];
+            let conditional = Conditional::new(precision, &pattern.missing).ok()?;
+            x.copy_from_slice(self.rows.row(row));
+            vector::add_scaled(x, -1.0, mean);
+            conditional.complete(x);
+            conditional.add_covariance(1.0, &mut unknown);
+        }
+        Some((completed, unknown))
     }
 
-    /// The likelihood of a law, and the moments that it expects of the completed rows.
+    /// The mean inverse of the rows' observed blocks, in at most `most` groups of like patterns,
+    /// each with its share of the rows. `None` unless `precision` is one of these variables.
+    pub fn mean_precisions(&self, precision: &Matrix, most: usize) -> Option<Vec<(f64, Matrix)>> {
+        let m = Some(self.rows.m()).filter(|&m| precision.is_square_of(m))?;
+        let pool = |group: &[Pattern]| {
+            let rows: f64 = group.iter().map(|pattern| pattern.count as f64).sum();
+            let mut unknown = Matrix::zeros(m, m);
+            for pattern in group {
+                let conditional = Conditional::new(precision, &pattern.missing).ok()?;
+                conditional.add_covariance(pattern.count as f64 / rows, &mut unknown);
+            }
+            Some((rows / self.rows.n() as f64, precision.plus(-1.0, &precision.sandwich(&unknown))))
+        };
+        self.patterns.chunks(self.patterns.len().div_ceil(most.max(1)).max(1)).map(pool).collect()
+    }
+
+    /// The likelihood of a law, and the moments that it expects of the completed rows. It fails
+    /// unless the law is a proper one of these variables.
     pub fn step(&self, law: &Gaussian) -> Result<Step, NotPositiveDefinite> {
-        let (m, n) = (self.m, self.of_row.len() as f64);
+        let (m, n) = (self.rows.m(), self.of_row.len() as f64);
+        if law.mean.len() != m || law.covariance.rows() != m {
+            return Err(NotPositiveDefinite);
+        }
         let factor = Cholesky::new(&law.covariance)?;
         let precision = factor.inverse();
         let mut total = Sums::zero(m);
@@ -160,36 +206,39 @@ impl Patterns {
     ///
     /// The likelihood is `None` where the rows are too few to give it a maximum. The law is then
     /// an early step shrunk towards independence, good as a starting point and for nothing else.
-    pub fn saturated(&self) -> (Gaussian, Option<f64>) {
-        const MOST_STEPS: usize = 2000;
-        const EARLY: usize = 4;
-        let (m, n) = (self.m, self.of_row.len());
+    pub fn saturated(&self, control: Control) -> Result<(Gaussian, Option<f64>), Cancelled> {
+        let (m, n) = (self.rows.m(), self.of_row.len());
         let identity = Matrix::identity(m);
         let mut law = Gaussian { mean: vec![0.0; m], covariance: identity.clone() };
-        for _ in 0..EARLY {
+        for _ in 0..EARLY_STEPS {
             let Ok(step) = self.step(&law) else { break };
             law = step.expected;
             law.covariance = law.covariance.plus(1.0 / n as f64, &identity);
         }
         let cells: usize = self.patterns.iter().map(|p| p.count * (m - p.missing.len())).sum();
         if cells <= m * (m + 1) {
-            return (law, None);
+            return Ok((law, None));
         }
         let (mut current, mut last_gain, mut last) = (law.clone(), f64::INFINITY, f64::MIN);
-        for count in 0..MOST_STEPS {
+        for count in 0..effort::fitting::SATURATED_EM_STEPS {
+            control.check()?;
             let Ok(step) = self.step(&current) else { break };
             let gain = step.log_likelihood - last;
-            if gain < 1e-7 + 1e-14 * step.log_likelihood.abs() {
-                return (step.expected, Some(step.log_likelihood));
+            if step.has_converged(last) {
+                return Ok((step.expected, Some(step.log_likelihood)));
             }
-            // Near a maximum the gains shrink. Steady large ones mean a collapsing variance.
-            if count > 50 && gain > 0.1 && gain > 0.995 * last_gain {
+            if is_collapsing(count, gain, last_gain) {
                 break;
             }
             (current, last_gain, last) = (step.expected, gain, step.log_likelihood);
         }
-        (law, None)
+        Ok((law, None))
     }
+}
+
+/// Near a maximum the gains of EM shrink. Steady large ones mean that a variance is collapsing.
+fn is_collapsing(steps: usize, gain: f64, last_gain: f64) -> bool {
+    steps > 50 && gain > 0.1 && gain > 0.995 * last_gain
 }
 
 /// Sums over completed rows, measured from the law's mean.

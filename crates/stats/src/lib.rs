@@ -1,4 +1,4 @@
-//! Validated samples, seeded random streams and tail areas. This crate knows no trees.
+//! Validated samples, seeded streams, tail areas and budgets of work. This crate knows no trees.
 //!
 //! [`Rows`] are observations, which may have gaps. A [`Sample`] is what the Gaussian theory needs
 //! of them, or of a published matrix: names, correlations and degrees of freedom.
@@ -14,24 +14,32 @@
 //! # Ok::<(), gltm_stats::SampleError>(())
 //! ```
 
+mod control;
+pub mod effort;
 mod error;
 pub mod gaps;
+mod listing;
 mod moments;
 pub mod ordinal;
-mod progress;
+mod p_value;
 mod random;
 mod ranking;
+pub mod root;
 mod rows;
 mod sample;
 pub mod tail;
+mod validation;
 mod wishart;
 
+pub use control::{Cancelled, Control, Progress, SILENT, Task};
 pub use error::SampleError;
 pub use gltm_linalg::Matrix;
+pub use listing::Listing;
 pub use moments::Moments;
-pub use progress::{Counter, Progress, SILENT};
+pub use p_value::PValue;
 pub use random::{Seed, Stream};
 pub use ranking::Largest;
-pub use rows::Rows;
+pub use rows::{Rows, positions};
 pub use sample::{Centring, Sample};
+pub use validation::{MAX_VARIABLES, check_size};
 pub use wishart::Wishart;

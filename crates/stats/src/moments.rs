@@ -1,6 +1,6 @@
 //! Means and scatter, accumulated block by block.
 
-use crate::Centring;
+use crate::{Centring, SampleError};
 use gltm_linalg::{Matrix, vector};
 use rayon::prelude::*;
 
@@ -10,12 +10,9 @@ const BLOCK: usize = 2048;
 /// The count, mean and centred scatter of complete rows. Blocks merge, so rows can stream.
 #[derive(Clone, Debug)]
 pub struct Moments {
-    /// The number of rows.
-    pub n: usize,
-    /// The mean of each variable.
-    pub mean: Vec<f64>,
-    /// Σ (x − mean)(x − mean)ᵀ.
-    pub scatter: Matrix,
+    n: usize,
+    mean: Vec<f64>,
+    scatter: Matrix,
 }
 
 impl Moments {
@@ -24,14 +21,30 @@ impl Moments {
         Self { n: 0, mean: vec![0.0; variables], scatter: Matrix::zeros(variables, variables) }
     }
 
-    /// The moments of rows that lie one after another in `values`.
-    pub fn of(variables: usize, values: &[f64]) -> Self {
+    /// The number of rows.
+    pub fn n(&self) -> usize {
+        self.n
+    }
+
+    /// The mean of each variable.
+    pub fn mean(&self) -> &[f64] {
+        &self.mean
+    }
+
+    /// Σ (x − mean)(x − mean)ᵀ.
+    pub fn scatter(&self) -> &Matrix {
+        &self.scatter
+    }
+
+    /// The moments of observations, one a column.
+    pub fn of(observations: &Matrix) -> Self {
+        let (variables, values) = (observations.rows(), observations.values());
         let mut total = Self::empty(variables);
         // A few blocks at a time, because each holds a whole scatter matrix.
-        for group in values.chunks(variables * BLOCK * 8) {
+        for group in values.chunks(variables.max(1) * BLOCK * 8) {
             let blocks = group.par_chunks(variables * BLOCK);
             let blocks: Vec<Self> = blocks.map(|block| Self::of_block(variables, block)).collect();
-            blocks.iter().for_each(|block| total.merge(block));
+            blocks.iter().for_each(|block| total.add(block));
         }
         total
     }
@@ -63,8 +76,14 @@ impl Moments {
         })
     }
 
-    /// Adds the rows of `other`.
-    pub fn merge(&mut self, other: &Self) {
+    /// Adds the rows of `other`, which must have as many variables.
+    pub fn merge(&mut self, other: &Self) -> Result<(), SampleError> {
+        SampleError::check_square(&other.scatter, self.mean.len())?;
+        self.add(other);
+        Ok(())
+    }
+
+    fn add(&mut self, other: &Self) {
         if other.n == 0 {
             return;
         }

@@ -6,7 +6,8 @@
 //! A row's influence is its score for the correlation, corrected for what the row does to the
 //! thresholds, over the information.
 
-use crate::{Rows, SampleError, tail};
+use crate::root::{self, Probe};
+use crate::{Control, Rows, SampleError, tail};
 use gltm_linalg::{Dense, Matrix, pairs};
 use rayon::prelude::*;
 
@@ -21,16 +22,17 @@ const BOUND: f64 = 0.999;
 /// Stands for an infinite threshold.
 const FAR: f64 = 8.5;
 
-/// Whether one variable has at most [`RECOGNISED_LEVELS`] distinct values, all integers.
-pub fn is_item(rows: &Rows, variable: usize) -> bool {
-    let levels = levels(rows, variable, RECOGNISED_LEVELS);
+/// Whether observed values are those of an item: at most [`RECOGNISED_LEVELS`] whole numbers.
+pub fn is_item(values: impl IntoIterator<Item = f64>) -> bool {
+    let levels = levels(values, RECOGNISED_LEVELS);
     levels.is_some_and(|levels| levels.iter().all(|level| level.fract() == 0.0))
 }
 
-fn levels(rows: &Rows, variable: usize, most: usize) -> Option<Vec<f64>> {
+/// The distinct values in order, unless there are more than `most`.
+pub fn levels(values: impl IntoIterator<Item = f64>, most: usize) -> Option<Vec<f64>> {
     let mut levels = Vec::new();
-    for value in rows.observations().columns().map(|row| row[variable]) {
-        if !value.is_nan() && !levels.contains(&value) {
+    for value in values {
+        if !levels.contains(&value) {
             levels.push(value);
             if levels.len() > most {
                 return None;
@@ -51,7 +53,7 @@ struct Item {
 impl Item {
     fn new(rows: &Rows, variable: usize) -> Result<Self, SampleError> {
         let name = || rows.names()[variable].clone();
-        let levels = levels(rows, variable, MAX_LEVELS)
+        let levels = levels(rows.values_of(variable), MAX_LEVELS)
             .ok_or_else(|| SampleError::TooManyLevels(name(), MAX_LEVELS))?;
         let code = |row: &[f64]| levels.iter().take_while(|&&l| l != row[variable]).count() as u8;
         match levels.len() {
@@ -190,22 +192,16 @@ impl Pair {
 /// The zero of the score: secant steps from a scoring step, kept inside a bracket.
 fn maximise(first: &Margin, second: &Margin, table: &Matrix) -> f64 {
     let count: f64 = table.values().iter().sum();
-    let (mut low, mut high, mut rho) = (-BOUND, BOUND, 0.0);
     let mut last: Option<(f64, f64)> = None;
-    for _ in 0..100 {
+    root::bracketed((-BOUND, BOUND), 0.0, 1e-7, |rho| {
         let cells = Cells::new(first, second, rho);
         let scores = cells.scores();
         let score = table.inner(&scores);
-        *(if score > 0.0 { &mut low } else { &mut high }) = rho;
         let secant = last.map(|(at, value)| (value - score) / (rho - at)).filter(|&c| c > 0.0);
-        let step = score / secant.unwrap_or_else(|| count * cells.slope.inner(&scores));
-        if step.abs() < 1e-7 || high - low < 1e-9 {
-            return (rho + step).clamp(low, high);
-        }
         last = Some((rho, score));
-        rho = if low < rho + step && rho + step < high { rho + step } else { (low + high) / 2.0 };
-    }
-    rho
+        let step = score / secant.unwrap_or_else(|| count * cells.slope.inner(&scores));
+        Probe { is_past_root: score <= 0.0, proposal: rho + step }
+    })
 }
 
 /// For each level of `item`, the fall in the mean score that a row causes by moving its thresholds.
@@ -234,13 +230,14 @@ pub struct Polychoric {
 
 impl Polychoric {
     /// Estimates every pair. One that cannot be estimated gets 0 and no influence.
-    pub fn new(rows: &Rows) -> Result<Self, SampleError> {
+    pub fn new(rows: &Rows, control: Control) -> Result<Self, SampleError> {
         let m = rows.m();
         let items: Vec<_> = (0..m).into_par_iter().map(|i| Item::new(rows, i)).collect();
         let items = items.into_iter().collect::<Result<Vec<Item>, _>>()?;
         let list: Vec<(usize, usize)> = pairs(m).collect();
-        let pairs: Vec<Pair> =
-            list.par_iter().map(|&(i, j)| Pair::new(&items[i], &items[j])).collect();
+        let pair =
+            |&(i, j): &(usize, usize)| control.check().map(|()| Pair::new(&items[i], &items[j]));
+        let pairs: Vec<Pair> = list.par_iter().map(pair).collect::<Result<_, _>>()?;
         let mut correlation = Matrix::identity(m);
         list.iter().zip(&pairs).for_each(|(&(i, j), p)| correlation.set_both(i, j, p.correlation));
         Ok(Self { items, pairs, correlation })
@@ -257,15 +254,23 @@ impl Polychoric {
         all.filter(|(_, pair)| pair.sparse).map(|(at, _)| at).collect()
     }
 
-    /// How many rows observe both of two different items; 0 if they are too few for an estimate,
-    /// or one item is constant in them.
-    pub fn count(&self, i: usize, j: usize) -> usize {
-        self.pairs[i.max(j) * (i.max(j) - 1) / 2 + i.min(j)].count as usize
+    /// How many rows observe each pair; 0 if they are too few for an estimate, or one item is
+    /// constant in them. The diagonal counts single items.
+    pub fn counts(&self) -> Matrix {
+        let mut counts = Matrix::zeros(self.items.len(), self.items.len());
+        for (i, item) in self.items.iter().enumerate() {
+            let answers = item.codes.iter().filter(|&&code| usize::from(code) < item.levels);
+            counts[(i, i)] = answers.count() as f64;
+        }
+        let all = pairs(self.items.len()).zip(&self.pairs);
+        all.for_each(|((i, j), pair)| counts.set_both(i, j, pair.count));
+        counts
     }
 
     /// The summed influence of some rows. Over all rows it is zero, and the estimate's error is
     /// about the mean of the rows' influences.
-    pub fn influence(&self, rows: &[usize]) -> Matrix {
+    pub fn influence(&self, rows: &[usize]) -> Result<Matrix, SampleError> {
+        SampleError::check_indices(rows, self.items[0].codes.len())?;
         let m = self.items.len();
         let gather = |item: &Item| rows.iter().map(|&a| item.codes[a]).collect();
         let codes: Vec<Vec<u8>> = self.items.iter().map(gather).collect();
@@ -275,6 +280,6 @@ impl Polychoric {
             let sum = cells.map(|(&s, &t)| f64::from(pair.influence[(s.into(), t.into())])).sum();
             total.set_both(i, j, sum);
         }
-        total
+        Ok(total)
     }
 }

@@ -47,9 +47,9 @@ impl Stream {
         low + (high - low) * self.rng.random::<f64>()
     }
 
-    /// Uniform on 0, …, `count` − 1.
+    /// Uniform on 0, …, `count` − 1; 0 if there is nothing to choose from.
     pub fn below(&mut self, count: usize) -> usize {
-        self.rng.random_range(0..count)
+        self.rng.random_range(0..count.max(1))
     }
 
     /// 32 fair bits.
@@ -133,13 +133,16 @@ impl Stream {
         value[0]
     }
 
-    /// Fills a slice with χ² variates on `dof` > 0 degrees of freedom.
+    /// Fills a slice with χ² variates on `dof` > 0 degrees of freedom, or else with NaN.
     ///
     /// This is Marsaglia and Tsang's gamma sampler: with d = dof/2 − 1/3 and w = z/√(9d), accept
     /// 2d(1 + w)³ when ln u < 3d [ln(1 + w) − w + w²/2 − w³/3]. The bracket is at least
     /// −w⁴/(4 min(1, 1 + w)) and ln u ≤ u − 1, which accepts all but about 1/(36d) of the
     /// candidates without a logarithm. Only the first byte of u is drawn unless it is needed.
     pub fn fill_chi_square(&mut self, dof: f64, out: &mut [f64]) {
+        if !(dof > 0.0 && dof.is_finite()) {
+            return out.fill(f64::NAN);
+        }
         if dof < 2.0 {
             self.fill_chi_square(dof + 2.0, out);
             out.iter_mut().for_each(|x| *x *= (1.0 - self.uniform(0.0, 1.0)).powf(2.0 / dof));

@@ -1,6 +1,6 @@
 //! The K largest of a long stream.
 
-/// Keeps the items with the largest scores in O(K) memory.
+/// Keeps the items with the largest keys in O(K) memory.
 ///
 /// Ties go to the smaller item, so the order of arrival does not matter.
 #[derive(Clone, Debug)]
@@ -17,17 +17,17 @@ impl<T: Ord> Largest<T> {
         Self { capacity, items: Vec::new(), threshold }
     }
 
-    /// A score below this cannot be among the largest.
+    /// A key below this cannot be among the largest.
     #[inline]
     pub fn threshold(&self) -> f64 {
         self.threshold
     }
 
-    /// Considers one item. A score of NaN is ignored.
+    /// Considers one item. A key of NaN is ignored.
     #[inline]
-    pub fn offer(&mut self, score: f64, item: T) {
-        if score >= self.threshold {
-            self.items.push((score, item));
+    pub fn offer(&mut self, key: f64, item: T) {
+        if key >= self.threshold {
+            self.items.push((key, item));
             if self.items.len() / 2 >= self.capacity {
                 self.trim();
             }
@@ -36,11 +36,11 @@ impl<T: Ord> Largest<T> {
 
     /// The largest of both.
     pub fn merge(mut self, other: Self) -> Self {
-        other.items.into_iter().for_each(|(score, item)| self.offer(score, item));
+        other.items.into_iter().for_each(|(key, item)| self.offer(key, item));
         self
     }
 
-    /// The scores and items, largest first.
+    /// The keys and items, largest first.
     pub fn into_sorted(mut self) -> Vec<(f64, T)> {
         self.trim();
         self.items

@@ -40,10 +40,10 @@ impl Rows {
         self.data.cols()
     }
 
-    /// One observation.
+    /// One observation; empty if there is no such row.
     #[inline]
     pub fn row(&self, index: usize) -> &[f64] {
-        self.data.col(index)
+        if index < self.n() { self.data.col(index) } else { &[] }
     }
 
     /// The m × n matrix that has one observation a column.
@@ -68,9 +68,28 @@ impl Rows {
         Ok(Self { names: distinct(names)?, data })
     }
 
+    /// The variables in order of name, which makes seeded results independent of column order.
+    pub fn sorted(self) -> Self {
+        if self.names.is_sorted() {
+            return self;
+        }
+        let mut names = self.names.clone();
+        names.sort_unstable();
+        self.select(&names).expect("its own names")
+    }
+
     /// The given rows, which may repeat.
-    pub fn take(&self, rows: impl IntoIterator<Item = usize>) -> Self {
-        Self { names: self.names.clone(), data: self.data.select_columns(rows) }
+    pub fn take(&self, rows: &[usize]) -> Result<Self, SampleError> {
+        SampleError::check_indices(rows, self.n())?;
+        Ok(Self { names: self.names.clone(), data: self.data.select_columns(rows.iter().copied()) })
+    }
+
+    /// The observed values of one variable; none if there is no such variable.
+    pub fn values_of(&self, variable: usize) -> impl Iterator<Item = f64> + Clone {
+        self.data
+            .columns()
+            .filter_map(move |row| row.get(variable).copied())
+            .filter(|x| !x.is_nan())
     }
 
     /// The indices of the rows with at least `observed` values.
@@ -82,7 +101,7 @@ impl Rows {
 
     /// The rows without a gap.
     pub fn complete(&self) -> Self {
-        self.take(self.rows_with(self.m()))
+        self.take(&self.rows_with(self.m())).expect("its own rows")
     }
 
     /// How many rows observe each pair; the diagonal counts single variables.
@@ -93,9 +112,19 @@ impl Rows {
     /// The rows with each variable's observed values at mean 0 and mean square 1, and the scale
     /// that each was divided by.
     pub fn standardised(&self, centring: Centring) -> Result<(Self, Vec<f64>), SampleError> {
+        let (means, scales) = self.centres_and_scales(centring)?;
+        let entry = |i: usize, row: usize| (self.data[(i, row)] - means[i]) / scales[i];
+        let data = Matrix::from_fn(self.m(), self.n(), entry);
+        Ok((Self { names: self.names.clone(), data }, scales))
+    }
+
+    /// Each variable's mean, or zero if that is known, and its root mean square about it.
+    pub(crate) fn centres_and_scales(
+        &self,
+        centring: Centring,
+    ) -> Result<(Vec<f64>, Vec<f64>), SampleError> {
         let m = self.m();
-        let first = |i: usize| self.data.columns().map(|row| row[i]).find(|x| !x.is_nan());
-        let origin: Vec<f64> = (0..m).map(|i| first(i).unwrap_or(0.0)).collect();
+        let origin: Vec<f64> = (0..m).map(|i| self.values_of(i).next().unwrap_or(0.0)).collect();
         let sum_over_rows = |term: &dyn Fn(usize, f64) -> f64| {
             let mut sums = vec![0.0; m];
             for row in self.data.columns() {
@@ -118,8 +147,7 @@ impl Rows {
             }
             check_variance(name, squares[i])?;
         }
-        let data = Matrix::from_fn(m, self.n(), |i, a| (self.data[(i, a)] - means[i]) / scales[i]);
-        Ok((Self { names: self.names.clone(), data }, scales))
+        Ok((means, scales))
     }
 }
 
@@ -139,11 +167,12 @@ pub(crate) fn distinct(names: &[impl AsRef<str>]) -> Result<Vec<String>, SampleE
     }
 }
 
-pub(crate) fn positions(
-    names: &[String],
+/// Where each of the `wanted` names is among `names`.
+pub fn positions(
+    names: &[impl AsRef<str>],
     wanted: &[impl AsRef<str>],
 ) -> Result<Vec<usize>, SampleError> {
-    let index: HashMap<&str, usize> = names.iter().map(String::as_str).zip(0..).collect();
+    let index: HashMap<&str, usize> = names.iter().map(AsRef::as_ref).zip(0..).collect();
     let find = |name: &str| index.get(name).copied().ok_or(SampleError::UnknownName(name.into()));
     wanted.iter().map(|name| find(name.as_ref())).collect()
 }

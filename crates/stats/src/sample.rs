@@ -41,7 +41,7 @@ pub struct Sample {
 impl Sample {
     /// From complete rows.
     pub fn from_rows(rows: &Rows, centring: Centring) -> Result<Self, SampleError> {
-        let moments = Moments::of(rows.m(), rows.observations().values());
+        let moments = Moments::of(rows.observations());
         Self::from_moments(rows.names(), &moments, centring)
     }
 
@@ -51,7 +51,7 @@ impl Sample {
         moments: &Moments,
         centring: Centring,
     ) -> Result<Self, SampleError> {
-        Self::from_matrix(names, &moments.covariance(centring), moments.n, centring)
+        Self::from_matrix(names, &moments.covariance(centring), moments.n(), centring)
     }
 
     /// From the covariance matrix S/ν, or the correlation matrix, of `n` rows.
@@ -62,9 +62,7 @@ impl Sample {
         centring: Centring,
     ) -> Result<Self, SampleError> {
         let (names, m) = (distinct(names)?, names.len());
-        if m == 0 || matrix.rows() != m || matrix.cols() != m {
-            return Err(SampleError::Shape { values: matrix.values().len(), variables: m });
-        }
+        SampleError::check_square(matrix, m)?;
         if n < 3 {
             return Err(SampleError::TooFewRows(n));
         }
@@ -86,12 +84,15 @@ impl Sample {
     }
 
     /// Records that the matrix was printed to a multiple of `step`, such as 0.01.
-    pub fn rounded_to(mut self, step: f64) -> Self {
+    pub fn rounded_to(mut self, step: f64) -> Result<Self, SampleError> {
+        if !(step >= 0.0 && step.is_finite()) {
+            return Err(SampleError::Rounding(step));
+        }
         let is_correlation = self.is_correlation();
         let sd = &self.deviations;
         let entry = |i, j| if i == j && is_correlation { 0.0 } else { step / (sd[i] * sd[j]) };
         self.rounding = Some(Matrix::symmetric(self.m(), entry));
-        self
+        Ok(self)
     }
 
     /// The variables' names.

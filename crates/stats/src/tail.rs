@@ -1,4 +1,4 @@
-//! Every tail area and interval that gltm uses.
+//! Every tail area and interval that gltm uses. Outside its domain a tail area is NaN, as `f64::ln` is.
 
 use statrs::distribution::{ChiSquared, ContinuousCDF, Normal, StudentsT};
 use statrs::function::{erf, gamma};
@@ -18,21 +18,26 @@ pub fn normal_density(z: f64) -> f64 {
 
 /// The z with P(Z ≤ z) = p; infinite at 0 and 1.
 pub fn normal_quantile(p: f64) -> f64 {
-    Normal::standard().inverse_cdf(p.clamp(0.0, 1.0))
+    if p.is_nan() { p } else { Normal::standard().inverse_cdf(p.clamp(0.0, 1.0)) }
 }
 
 /// P(T > t) for Student's T on `dof` > 0 degrees of freedom.
 pub fn student(t: f64, dof: f64) -> f64 {
     // statrs's incomplete beta function fails at large shapes, where the normal tail is as good.
     match StudentsT::new(0.0, 1.0, dof) {
-        Ok(law) if dof < 1e5 => law.sf(t),
-        _ => normal(t),
+        Ok(law) if dof < 1e5 && !t.is_nan() => law.sf(t),
+        Ok(_) => normal(t),
+        Err(_) => f64::NAN,
     }
 }
 
 /// P(X > x) for X ~ χ²(dof). It is 1 with no degrees of freedom, and underflows below 1e-300.
 pub fn chi_square(x: f64, dof: f64) -> f64 {
-    ChiSquared::new(dof).map_or(1.0, |law| law.sf(x.max(0.0)))
+    match ChiSquared::new(dof) {
+        Ok(law) if !x.is_nan() => law.sf(x.max(0.0)),
+        _ if dof == 0.0 => 1.0,
+        _ => f64::NAN,
+    }
 }
 
 /// P(X > x) for a noncentral χ², as a Poisson mixture of central ones.
@@ -58,8 +63,11 @@ pub fn noncentral_chi_square(x: f64, dof: f64, noncentrality: f64) -> f64 {
     sum.min(1.0)
 }
 
-/// Wilson's 95% interval for a share of `hits` in `trials`.
+/// Wilson's 95% interval for a share of `hits` in `trials`; all of [0, 1] if that is no share.
 pub fn wilson(hits: u64, trials: u64) -> (f64, f64) {
+    if trials == 0 || hits > trials {
+        return (0.0, 1.0);
+    }
     let (n, share, z2) = (trials as f64, hits as f64 / trials as f64, Z_95 * Z_95);
     let centre = (share + z2 / (2.0 * n)) / (1.0 + z2 / n);
     let half = Z_95 * (share * (1.0 - share) / n + z2 / (4.0 * n * n)).sqrt() / (1.0 + z2 / n);
@@ -68,12 +76,7 @@ pub fn wilson(hits: u64, trials: u64) -> (f64, f64) {
 
 /// Bonferroni's adjustment of a p-value that is one of `count`.
 pub fn bonferroni(p: f64, count: f64) -> f64 {
-    (p * count).min(1.0)
-}
-
-/// The Monte Carlo p-value of a statistic that `at_least` of `draws` null draws reached.
-pub fn monte_carlo(at_least: usize, draws: usize) -> f64 {
-    (at_least + 1) as f64 / (draws + 1) as f64
+    (p * count.max(1.0)).clamp(0.0, 1.0)
 }
 
 /// Kolmogorov and Smirnov's distance between the values, which it sorts, and a law.

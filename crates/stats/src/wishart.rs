@@ -11,8 +11,11 @@ pub struct Wishart {
 }
 
 impl Wishart {
-    /// The law for rows with this covariance.
+    /// The law for rows with this covariance. The scatter of no rows is not positive definite.
     pub fn new(covariance: &Matrix, dof: usize) -> Result<Self, NotPositiveDefinite> {
+        if dof == 0 {
+            return Err(NotPositiveDefinite);
+        }
         Ok(Self { factor: Cholesky::new(covariance)?, dof })
     }
 

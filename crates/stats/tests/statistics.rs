@@ -4,7 +4,9 @@ use gltm_linalg::simd::Level;
 use gltm_linalg::{Cholesky, Matrix, vector};
 use gltm_stats::gaps::{Gaussian, Patterns};
 use gltm_stats::ordinal::Polychoric;
-use gltm_stats::{Centring, Largest, Moments, Rows, Sample, SampleError, Seed, Wishart, tail};
+use gltm_stats::{
+    Centring, Largest, Moments, Rows, SILENT, Sample, SampleError, Seed, Wishart, tail,
+};
 use rand::SeedableRng;
 use rand_distr::Distribution;
 
@@ -111,8 +113,8 @@ fn moments_survive_blocks_and_a_huge_offset() {
         let (a, b) = (mean(i), mean(j));
         small.columns().map(|x| (x[i] - a) * (x[j] - b)).sum()
     };
-    let moments = Moments::of(2, small.map(|x| x + 1e9).values());
-    assert!(moments.scatter.distance(&Matrix::symmetric(2, literal)) < 1e-2);
+    let moments = Moments::of(&small.map(|x| x + 1e9));
+    assert!(moments.scatter().distance(&Matrix::symmetric(2, literal)) < 1e-2);
 }
 
 #[test]
@@ -153,7 +155,7 @@ fn the_likelihood_with_gaps_is_that_of_each_observed_block() {
         -0.5 * (constant + factor.log_det() + vector::dot(&x, &factor.solve_vector(&x)))
     };
     let literal: f64 = rows.observations().columns().map(of_row).sum();
-    let step = Patterns::new(&rows, Centring::Estimated).step(&law).unwrap();
+    let step = Patterns::new(rows, Centring::Estimated).step(&law).unwrap();
     assert!((step.log_likelihood - literal).abs() < 1e-8);
 }
 
@@ -172,11 +174,12 @@ fn polychoric_estimates_are_unbiased_and_their_influence_gives_their_variance() 
             [cut(x, &[0.0, 0.6, 1.2]), cut(y, &[-1.3, -0.4]) + gap]
         };
         let rows = Rows::new(&["x", "y"], (0..n).flat_map(|_| row()).collect()).unwrap();
-        let found = Polychoric::new(&rows).unwrap();
+        let found = Polychoric::new(&rows, SILENT).unwrap();
         errors.push(found.correlation()[(0, 1)] - rho);
         if run < 20 {
-            predicted
-                .push((0..n).map(|a| (found.influence(&[a])[(0, 1)] / n as f64).powi(2)).sum());
+            predicted.push(
+                (0..n).map(|a| (found.influence(&[a]).unwrap()[(0, 1)] / n as f64).powi(2)).sum(),
+            );
         }
     }
     let (variance, runs) = (vector::mean(&predicted), runs as f64);

@@ -1,10 +1,14 @@
 //! The statistic T = Qᵀ V⁻¹ Q of a set of tetrads.
 
-use crate::{Form, Quartet, TetradError, covariance, unbiased_minor};
+use crate::moments::minor;
+use crate::quartets::places;
+use crate::{Form, Quartet, TetradError, covariance};
 use gltm_linalg::{Cholesky, Matrix, independent_columns, vector};
-use gltm_stats::{Counter, Progress, Sample, Seed, Wishart, tail};
+use gltm_stats::{Control, PValue, Sample, Seed, Wishart, tail};
 use rayon::prelude::*;
 
+/// The most tetrads in T. Time grows as their cube.
+pub const MAX_TETRADS: usize = 4000;
 /// A tetrad with less than this share of its variance to itself is redundant.
 const REDUNDANT: f64 = 1e-10;
 
@@ -17,26 +21,45 @@ pub struct JointTest {
     pub df: usize,
     /// From χ². It is very conservative for the unbiased form; see [`bootstrap`].
     pub p_value: f64,
+    /// Why there is no test, such as a name that the sample lacks. T and p are then NaN, so that
+    /// they neither pass nor fail any comparison.
+    pub fault: Option<TetradError>,
 }
 
-/// Tests that the tetrads of these quartets, given as places in the sample, all vanish.
-pub fn joint_test(sample: &Sample, quartets: &[Quartet], form: Form) -> JointTest {
-    let (statistic, df) = statistic(sample.correlation(), size(sample, form), quartets, form);
-    JointTest { statistic, df, p_value: tail::chi_square(statistic, df as f64) }
+impl JointTest {
+    /// The test, or its fault as an error.
+    pub fn checked(self) -> Result<Self, TetradError> {
+        self.fault.clone().map_or(Ok(self), Err)
+    }
 }
 
-fn size(sample: &Sample, form: Form) -> usize {
-    if form == Form::Classical { sample.n() } else { sample.dof() }
+/// Tests that the tetrads of these quartets all vanish.
+pub fn joint_test(sample: &Sample, quartets: &[[impl AsRef<str>; 4]], form: Form) -> JointTest {
+    let of_places = |quartets: Vec<Quartet>| {
+        statistic(sample.correlation(), form.size(sample), &quartets, form)
+    };
+    match places(sample.names(), quartets).and_then(of_places) {
+        Ok((statistic, df)) => JointTest {
+            statistic,
+            df,
+            p_value: tail::chi_square(statistic, df as f64),
+            fault: None,
+        },
+        Err(fault) => {
+            JointTest { statistic: f64::NAN, df: 0, p_value: f64::NAN, fault: Some(fault) }
+        }
+    }
 }
 
 /// T and its degrees of freedom, with V taken at the sample covariance or correlation matrix.
-/// `size` is ν, or n for the classical form.
-pub fn statistic(matrix: &Matrix, size: usize, quartets: &[Quartet], form: Form) -> (f64, usize) {
-    let minor = |&quartet: &Quartet| match form {
-        Form::Unbiased => unbiased_minor(matrix, size, quartet),
-        Form::Classical => matrix.minor(quartet),
-    };
-    let v = covariance(matrix, size, quartets, form);
+/// `size` is ν, or n for the classical form, and the quartets are places in the matrix.
+pub fn statistic(
+    matrix: &Matrix,
+    size: usize,
+    quartets: &[Quartet],
+    form: Form,
+) -> Result<(f64, usize), TetradError> {
+    let v = covariance(matrix, size, quartets, form)?;
     let clear = |factor: &Cholesky| {
         (0..v.rows()).all(|k| factor.lower()[(k, k)].powi(2) > REDUNDANT * v[(k, k)])
     };
@@ -46,28 +69,36 @@ pub fn statistic(matrix: &Matrix, size: usize, quartets: &[Quartet], form: Form)
         kept.truncate(quartets.len() - 1);
         return statistic(matrix, size, &kept, form);
     };
-    let white = factor.whiten(Matrix::from_vec(v.rows(), 1, quartets.iter().map(minor).collect()));
-    (vector::dot(white.values(), white.values()), quartets.len())
+    let minors = quartets.iter().map(|&quartet| minor(matrix, size, quartet, form));
+    let white = factor.whiten(Matrix::from_vec(v.rows(), 1, minors.collect()));
+    Ok((vector::dot(white.values(), white.values()), quartets.len()))
 }
 
-/// The p-value of T among `draws` Gaussian samples of the same size from `null`, such as the
-/// correlations of a fitted tree, in the sample's order of variables.
+/// The p-value of T among `draws` Gaussian samples of the same size from the correlations of
+/// `null`, such as those of a fitted tree.
 pub fn bootstrap(
     sample: &Sample,
-    quartets: &[Quartet],
+    quartets: &[[impl AsRef<str>; 4]],
     form: Form,
-    null: &Matrix,
+    null: &Sample,
     draws: usize,
     seed: Seed,
-    progress: Progress,
-) -> Result<f64, TetradError> {
-    let observed = joint_test(sample, quartets, form).statistic;
-    let wishart = Wishart::new(null, sample.dof()).map_err(|_| TetradError::NullMatrix)?;
-    let counter = Counter::new(progress, "bootstrap", draws);
-    let reaches = |&draw: &usize| {
+    control: Control,
+) -> Result<PValue, TetradError> {
+    if draws == 0 {
+        return Err(TetradError::NoDraws);
+    }
+    let observed = joint_test(sample, quartets, form).checked()?.statistic;
+    let null = null.sorted();
+    let quartets = places(null.names(), quartets)?;
+    let wishart =
+        Wishart::new(null.correlation(), sample.dof()).map_err(|_| TetradError::NullMatrix)?;
+    let task = control.task("bootstrap", draws);
+    let reaches = |draw: usize| {
+        task.advance(1)?;
         let matrix = wishart.draw_covariance(&mut seed.stream(draw));
-        counter.advance(1);
-        statistic(&matrix, size(sample, form), quartets, form).0 >= observed
+        Ok(usize::from(statistic(&matrix, form.size(sample), &quartets, form)?.0 >= observed))
     };
-    Ok(tail::monte_carlo((0..draws).into_par_iter().filter(reaches).count(), draws))
+    let reached = (0..draws).into_par_iter().map(reaches).sum::<Result<usize, TetradError>>()?;
+    Ok(PValue::monte_carlo(reached, draws))
 }

@@ -3,7 +3,7 @@
 //! The tetrad of the quartet ab|cd is σ_ac σ_bd − σ_ad σ_bc. It vanishes when a tree separates a
 //! and b from c and d. This crate estimates tetrads without bias, tests sets of them, tests a
 //! whole split, and scans all tetrads for the worst. It fits nothing: the bootstrap is handed its
-//! null matrix.
+//! null matrix. Quartets of a sample are given by name, so the order of its variables never matters.
 //!
 //! ```
 //! use gltm_tetrad::{Centring, Form, Sample, Seed, Tree, complete_basis};
@@ -11,7 +11,7 @@
 //!
 //! let tree: Tree = "((a,b),c,(d,e));".parse()?;
 //! let rows = Model::random(tree.clone(), 0.5, 0.9, Seed(1))?.simulate(500, Seed(2));
-//! let sample = Sample::from_rows(&rows, Centring::Estimated)?.select(tree.names())?;
+//! let sample = Sample::from_rows(&rows, Centring::Estimated)?;
 //! let quartets: Vec<_> = complete_basis(&tree).collect();
 //! let test = gltm_tetrad::joint_test(&sample, &quartets, Form::Unbiased);
 //! assert_eq!(test.df, 3);
@@ -19,19 +19,20 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod estimate;
 mod joint;
 mod moments;
+mod quartets;
 mod scan;
+mod single;
 mod split;
 
-pub use estimate::Estimate;
 pub use gltm_stats::{Centring, Matrix, Rows, Sample, Seed};
-pub use gltm_tree::constraints::{complete_basis, defining_quartets};
 pub use gltm_tree::{Quartet, Tree};
-pub use joint::{JointTest, bootstrap, joint_test, statistic};
+pub use joint::{JointTest, MAX_TETRADS, bootstrap, joint_test, statistic};
 pub use moments::{Form, covariance, unbiased_minor, variance};
+pub use quartets::{complete_basis, defining_quartets};
 pub use scan::{MAX_SCAN_VARIABLES, Scan, scan};
+pub use single::Tetrad;
 pub use split::{SplitTest, split_test};
 
 /// Why a tetrad test cannot be made.
@@ -59,4 +60,19 @@ pub enum TetradError {
     /// The bootstrap cannot draw from its null matrix.
     #[error("the null matrix of the bootstrap is not positive definite")]
     NullMatrix,
+    /// A quartet names a variable twice.
+    #[error("a quartet needs four different variables, not {}", gltm_stats::Listing::names(.0))]
+    Repeated([String; 4]),
+    /// There are more than [`MAX_TETRADS`].
+    #[error("T is limited to {MAX_TETRADS} tetrads, and this set has {0}")]
+    TooManyTetrads(usize),
+    /// A variance needs two degrees of freedom, or two groups of rows.
+    #[error("the variance of a tetrad needs at least 2 degrees of freedom")]
+    NoVariance,
+    /// A bootstrap of no draws.
+    #[error("at least one draw is needed")]
+    NoDraws,
+    /// The caller stopped the run.
+    #[error(transparent)]
+    Cancelled(#[from] gltm_stats::Cancelled),
 }

@@ -1,6 +1,8 @@
 //! The mean and exact covariance of the minors of a Wishart matrix.
 
+use crate::TetradError;
 use gltm_linalg::Matrix;
+use gltm_stats::{Sample, SampleError};
 use gltm_tree::Quartet;
 
 /// Which estimator of a tetrad, with which covariance.
@@ -13,9 +15,38 @@ pub enum Form {
     Classical,
 }
 
+impl Form {
+    /// ν, or n for the classical form.
+    pub(crate) fn size(self, sample: &Sample) -> usize {
+        if self == Self::Classical { sample.n() } else { sample.dof() }
+    }
+}
+
 /// Q = det(S_IJ) / (ν(ν − 1)), from the sample covariance matrix S/ν.
-pub fn unbiased_minor(covariance: &Matrix, dof: usize, quartet: Quartet) -> f64 {
-    covariance.minor(quartet) * dof as f64 / (dof as f64 - 1.0)
+pub fn unbiased_minor(
+    covariance: &Matrix,
+    dof: usize,
+    quartet: Quartet,
+) -> Result<f64, TetradError> {
+    check(covariance, dof, &[quartet])?;
+    Ok(minor(covariance, dof, quartet, Form::Unbiased))
+}
+
+pub(crate) fn minor(covariance: &Matrix, size: usize, quartet: Quartet, form: Form) -> f64 {
+    match form {
+        Form::Unbiased => covariance.minor(quartet) * size as f64 / (size as f64 - 1.0),
+        Form::Classical => covariance.minor(quartet),
+    }
+}
+
+fn check(matrix: &Matrix, size: usize, quartets: &[Quartet]) -> Result<(), TetradError> {
+    SampleError::check_square(matrix, matrix.rows())?;
+    SampleError::check_indices(quartets.as_flattened(), matrix.rows())?;
+    match (size, quartets.len()) {
+        (..2, _) => Err(TetradError::NoVariance),
+        (_, count) if count > crate::MAX_TETRADS => Err(TetradError::TooManyTetrads(count)),
+        _ => Ok(()),
+    }
 }
 
 /// The covariance matrix of the estimated tetrads, when the rows have covariance `sigma`.
@@ -33,19 +64,38 @@ pub fn unbiased_minor(covariance: &Matrix, dof: usize, quartet: Quartet) -> f64 
 /// ```
 /// use gltm_tetrad::{Form, Matrix, covariance};
 ///
-/// let v = covariance(&Matrix::identity(4), 10, &[[0, 1, 2, 3]], Form::Unbiased);
+/// let v = covariance(&Matrix::identity(4), 10, &[[0, 1, 2, 3]], Form::Unbiased)?;
 /// assert!((v[(0, 0)] - 2.0 / 90.0).abs() < 1e-15);
+/// # Ok::<(), gltm_tetrad::TetradError>(())
 /// ```
-pub fn covariance(sigma: &Matrix, size: usize, quartets: &[Quartet], form: Form) -> Matrix {
-    Matrix::symmetric(quartets.len(), |a, b| entry(sigma, size, quartets[a], quartets[b], form))
+pub fn covariance(
+    sigma: &Matrix,
+    size: usize,
+    quartets: &[Quartet],
+    form: Form,
+) -> Result<Matrix, TetradError> {
+    check(sigma, size, quartets)?;
+    Ok(Matrix::symmetric(quartets.len(), |a, b| entry(sigma, size, quartets[a], quartets[b], form)))
 }
 
 /// One diagonal entry of [`covariance`].
-pub fn variance(sigma: &Matrix, size: usize, quartet: Quartet, form: Form) -> f64 {
-    entry(sigma, size, quartet, quartet, form)
+pub fn variance(
+    sigma: &Matrix,
+    size: usize,
+    quartet: Quartet,
+    form: Form,
+) -> Result<f64, TetradError> {
+    check(sigma, size, &[quartet])?;
+    Ok(entry(sigma, size, quartet, quartet, form))
 }
 
-fn entry(sigma: &Matrix, size: usize, first: Quartet, second: Quartet, form: Form) -> f64 {
+pub(crate) fn entry(
+    sigma: &Matrix,
+    size: usize,
+    first: Quartet,
+    second: Quartet,
+    form: Form,
+) -> f64 {
     type Pair = (usize, usize);
     let products = |[i, j, k, l]: Quartet| [(1.0, (i, k), (j, l)), (-1.0, (i, l), (j, k))];
     let c =

@@ -1,9 +1,9 @@
 //! The worst of all tetrads, in O(m²) memory.
 
-use crate::{Estimate, Form, Quartet, TetradError};
+use crate::{Form, Quartet, Tetrad, TetradError};
 use gltm_linalg::Matrix;
 use gltm_linalg::simd::{self, Isa, Kernel, Lanes, MAX_WIDTH};
-use gltm_stats::{Counter, Largest, Progress, Sample};
+use gltm_stats::{Cancelled, Control, Largest, Sample};
 use gltm_tree::constraints::{Counts, choose};
 use gltm_tree::{Paths, Tree};
 use rayon::prelude::*;
@@ -16,8 +16,8 @@ pub const MAX_SCAN_VARIABLES: usize = 1000;
 pub struct Scan {
     /// How many tetrads were examined.
     pub count: u128,
-    /// Those furthest from zero in standard errors, worst first, as places in the given sample.
-    pub worst: Vec<Estimate>,
+    /// Those furthest from zero in standard errors, worst first.
+    pub worst: Vec<Tetrad>,
 }
 
 /// Examines every tetrad that the tree makes vanish, or without a tree all 3 × C(m, 4).
@@ -26,7 +26,7 @@ pub fn scan(
     tree: Option<&Tree>,
     form: Form,
     keep: usize,
-    progress: Progress,
+    control: Control,
 ) -> Result<Scan, TetradError> {
     let sorted = tree.map_or(Ok(sample.sorted()), |tree| sample.select(tree.names()))?;
     let m = sorted.m();
@@ -39,23 +39,24 @@ pub fn scan(
     let (r, lengths) =
         (pad(sorted.correlation()), tree.map(|tree| pad(Paths::new(tree).lengths())));
     let extra = if form == Form::Unbiased { 2.0 / sorted.dof() as f64 } else { 0.0 };
-    let counter = Counter::new(progress, "tetrads", choose(m, 4) as usize);
+    let task = control.task("tetrads", choose(m, 4) as usize);
     let empty = || Largest::new(keep);
     let ending_in = |worst, last| {
-        let worst = simd::run(Sweep { r: &r, lengths: lengths.as_ref(), extra, last, worst });
-        counter.advance(choose(last, 3) as usize);
-        worst
+        task.advance(choose(last, 3) as usize)?;
+        Ok::<_, Cancelled>(simd::run(Sweep {
+            r: &r,
+            lengths: lengths.as_ref(),
+            extra,
+            last,
+            worst,
+        }))
     };
     let lasts = (0..m).into_par_iter().with_max_len(1 + 2000 / (m + 1));
-    let worst = lasts.fold(empty, ending_in).reduce(empty, Largest::merge).into_sorted();
-    let places = sample.positions(sorted.names())?;
-    let estimate = |(_, quartet): (f64, Quartet)| Estimate {
-        quartet: quartet.map(|i| places[i]),
-        ..Estimate::new(&sorted, quartet, form)
-    };
+    let worst = lasts.try_fold(empty, ending_in).try_reduce(empty, |a, b| Ok(a.merge(b)))?;
+    let estimate = |(_, quartet): (f64, Quartet)| Tetrad::at(&sorted, quartet, form);
     Ok(Scan {
         count: tree.map_or(3 * choose(m, 4), |tree| Counts::of(tree).equalities()),
-        worst: worst.into_iter().map(estimate).collect(),
+        worst: worst.into_sorted().into_iter().map(estimate).collect(),
     })
 }
 

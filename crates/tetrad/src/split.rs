@@ -17,8 +17,9 @@ pub struct SplitTest {
     pub p_value: f64,
 }
 
-/// Tests the split of the variables at the places `side` from all the others.
-pub fn split_test(sample: &Sample, side: &[usize]) -> Result<SplitTest, TetradError> {
+/// Tests the split of the variables named in `side` from all the others.
+pub fn split_test(sample: &Sample, side: &[impl AsRef<str>]) -> Result<SplitTest, TetradError> {
+    let side = sample.positions(side)?;
     let (r, m) = (sample.correlation(), sample.m());
     let (a, b): (Vec<usize>, Vec<usize>) = (0..m).partition(|i| side.contains(i));
     let (a, b) = if a.len() <= b.len() { (a, b) } else { (b, a) };

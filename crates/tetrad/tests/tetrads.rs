@@ -39,7 +39,7 @@ fn the_21_variances_of_the_thesis() {
     ];
     for (quartet, printed) in all_minors().into_iter().zip(printed) {
         assert!(
-            (variance(&sigma(), 100, quartet, Form::Unbiased) - printed).abs() <= 0.05,
+            (variance(&sigma(), 100, quartet, Form::Unbiased).unwrap() - printed).abs() <= 0.05,
             "{quartet:?}"
         );
     }
@@ -50,8 +50,14 @@ fn the_covariance_of_the_three_tetrads() {
     let reference =
         Matrix::from_rows(&[[15.81, 6.42, -9.39], [6.42, 70.46, 64.04], [-9.39, 64.04, 73.42]]);
     let three = [[0, 1, 2, 3], [0, 2, 1, 3], [0, 3, 1, 2]];
-    assert!(covariance(&sigma(), 100, &three, Form::Unbiased).distance(&reference) <= 0.005);
-    assert_eq!(statistic(&sigma(), 100, &three, Form::Unbiased).1, 2, "the third is redundant");
+    assert!(
+        covariance(&sigma(), 100, &three, Form::Unbiased).unwrap().distance(&reference) <= 0.005
+    );
+    assert_eq!(
+        statistic(&sigma(), 100, &three, Form::Unbiased).unwrap().1,
+        2,
+        "the third is redundant"
+    );
 }
 
 #[test]
@@ -60,9 +66,10 @@ fn means_and_covariances_are_exact_at_six_degrees_of_freedom() {
     let (wishart, mut stream) = (Wishart::new(&sigma(), 6).unwrap(), Seed(1).stream(0));
     let samples: Vec<Matrix> = (0..draws).map(|_| wishart.draw_covariance(&mut stream)).collect();
     let truth: Vec<f64> = quartets.iter().map(|&quartet| sigma().minor(quartet)).collect();
-    let errors =
-        Matrix::from_fn(draws, 21, |k, q| unbiased_minor(&samples[k], 6, quartets[q]) - truth[q]);
-    let exact = covariance(&sigma(), 6, &quartets, Form::Unbiased);
+    let errors = Matrix::from_fn(draws, 21, |k, q| {
+        unbiased_minor(&samples[k], 6, quartets[q]).unwrap() - truth[q]
+    });
+    let exact = covariance(&sigma(), 6, &quartets, Form::Unbiased).unwrap();
     for a in 0..21 {
         assert!(
             errors.col(a).iter().sum::<f64>().abs() < 4.5 * (exact[(a, a)] * draws as f64).sqrt()
@@ -87,8 +94,11 @@ fn the_scan_equals_a_literal_loop_on_every_instruction_set() {
             let all = fours(sample.m())
                 .flat_map(|[a, b, c, d]| [[a, b, c, d], [a, c, b, d], [a, d, b, c]]);
             let implied = all.filter(|&quartet| tree.is_none() || paths.implies(quartet));
-            let mut literal: Vec<Estimate> =
-                implied.map(|quartet| Estimate::new(&sample, quartet, form)).collect();
+            let mut literal: Vec<Tetrad> = implied
+                .map(|quartet| {
+                    Tetrad::new(&sample, &quartet.map(|i| &sample.names()[i]), form).unwrap()
+                })
+                .collect();
             literal.sort_by(|a, b| b.z.abs().total_cmp(&a.z.abs()));
             assert_eq!(
                 scan(&sample, tree, form, 7, SILENT).unwrap().worst,
@@ -103,10 +113,10 @@ fn units_and_signs_do_not_change_the_tests() {
     let (model, sample) = simulated(7, 200, 1);
     let scaled = sample.covariance().rescaled(&[1e-5, -3.0, 1.0, 2e6, -1.0, 7.0, 0.1]);
     let other = Sample::from_matrix(sample.names(), &scaled, 200, Centring::Estimated).unwrap();
-    let basis: Vec<Quartet> = complete_basis(model.tree()).collect();
+    let basis: Vec<_> = complete_basis(model.tree()).collect();
     let both = |s: &Sample| {
         joint_test(s, &basis, Form::Unbiased).statistic
-            + split_test(s, &[0, 3, 4]).unwrap().statistic
+            + split_test(s, &["x1", "x4", "x5"]).unwrap().statistic
     };
     assert!((both(&sample) - both(&other)).abs() < 1e-8);
 }
@@ -115,9 +125,12 @@ fn units_and_signs_do_not_change_the_tests() {
 fn bootstrap_p_values_are_uniform_under_the_true_matrix() {
     let p_value = |seed: u64| {
         let (model, sample) = simulated(6, 60, seed);
-        let basis: Vec<Quartet> = complete_basis(model.tree()).collect();
-        bootstrap(&sample, &basis, Form::Unbiased, &model.correlation(), 99, Seed(seed), SILENT)
+        let basis: Vec<_> = complete_basis(model.tree()).collect();
+        let null =
+            Sample::from_matrix(sample.names(), &model.correlation(), 60, Centring::Estimated);
+        bootstrap(&sample, &basis, Form::Unbiased, &null.unwrap(), 99, Seed(seed), SILENT)
             .unwrap()
+            .value()
     };
     let mut values: Vec<f64> = (0..400).map(p_value).collect();
     assert!(tail::kolmogorov_distance(&mut values, |p| p) < 0.01 + 2.23 / 20.0);

@@ -52,10 +52,25 @@ impl Draft {
         if self.leaves() < 3 {
             return Err(TreeError::TooFewLeaves(self.leaves()));
         }
+        self.check_links()?;
         let mut nodes = self.nodes.clone();
         let top = suppress_chains(&mut nodes);
         let (root, outside) = unroot(&mut nodes, top);
         number(nodes, root, outside)
+    }
+
+    /// Every node but the last must be the child of just one later node.
+    fn check_links(&self) -> Result<(), TreeError> {
+        let mut has_parent = vec![false; self.nodes.len()];
+        for (index, node) in self.nodes.iter().enumerate() {
+            for &child in &node.children {
+                if child >= index || std::mem::replace(&mut has_parent[child], true) {
+                    return Err(TreeError::Disconnected);
+                }
+            }
+        }
+        has_parent.pop();
+        if has_parent.contains(&false) { Err(TreeError::Disconnected) } else { Ok(()) }
     }
 }
 

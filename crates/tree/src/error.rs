@@ -31,6 +31,18 @@ pub enum TreeError {
     /// The edges do not each have a correlation in [−1, 1].
     #[error("{0}")]
     Correlations(String),
+    /// Nodes or edges that were given by number do not join up.
+    #[error("the nodes do not form one tree")]
+    Disconnected,
+    /// Two trees that are compared have different leaves.
+    #[error("the trees have different leaves")]
+    OtherLeaves,
+    /// A name, a number or a matrix does not suit the tree.
+    #[error(transparent)]
+    Sample(#[from] gltm_stats::SampleError),
+    /// A tolerance is not at least 0 and below 1.
+    #[error("a tolerance must be at least 0 and below 1")]
+    Tolerance,
 }
 
 impl TreeError {

@@ -36,14 +36,13 @@ impl Tree {
     /// The tree with these edges, each two nodes and perhaps their correlation. Nodes below
     /// `names.len()` are the leaves. It is written from its centre, so that equal trees with
     /// sorted names are written alike.
-    ///
-    /// # Panics
-    /// If the edges do not form a tree on the nodes 0 to `edges.len()`.
+    /// The edges must form a tree on the nodes 0 to `edges.len()`.
     pub fn from_edges(
         names: &[impl AsRef<str>],
         edges: &[(usize, usize, Option<f64>)],
     ) -> Result<Tree, TreeError> {
         let (m, nodes) = (names.len(), edges.len() + 1);
+        check_edges(m, edges)?;
         let mut around = vec![Vec::new(); nodes];
         for &(a, b, correlation) in edges {
             around[a].push((b, correlation));
@@ -80,6 +79,34 @@ impl Tree {
         }
         draft.build()
     }
+}
+
+/// Refuses edges that close a loop, name a node out of range, or do not end in the m leaves.
+fn check_edges(m: usize, edges: &[(usize, usize, Option<f64>)]) -> Result<(), TreeError> {
+    if m < 3 {
+        return Err(TreeError::TooFewLeaves(m));
+    }
+    let nodes = edges.len() + 1;
+    let (mut leader, mut degree): (Vec<usize>, _) = ((0..nodes).collect(), vec![0; nodes]);
+    for &(a, b, _) in edges {
+        if a.max(b) >= nodes {
+            return Err(TreeError::Disconnected);
+        }
+        let [first, second] = [a, b].map(|mut node| {
+            degree[node] += 1;
+            while leader[node] != node {
+                leader[node] = leader[leader[node]];
+                node = leader[node];
+            }
+            node
+        });
+        if first == second {
+            return Err(TreeError::Disconnected);
+        }
+        leader[first] = second;
+    }
+    let ends_in_leaves = m < nodes && (0..nodes).all(|node| (degree[node] == 1) == (node < m));
+    if ends_in_leaves { Ok(()) } else { Err(TreeError::Disconnected) }
 }
 
 /// All (2m − 5)!! binary trees on these leaves: 3 for four, 15 for five, 945 for seven.

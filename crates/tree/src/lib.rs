@@ -11,11 +11,11 @@
 //!
 //! let tree: Tree = "((a,b),(c,d));".parse()?;
 //! let model = Model::new(tree.clone(), vec![0.9, 0.8, -0.7, 0.6, 0.5])?;
-//! let matrix = model.correlation();
-//! assert!(constraints::check(&tree, &matrix, Space::Signed, 1e-9, 10).is_member());
+//! let (names, matrix) = (tree.names(), model.correlation());
+//! assert!(constraints::check(&tree, names, &matrix, Space::Signed, 1e-9, 10)?.is_member());
 //!
 //! let other: Tree = "((a,c),(b,d));".parse()?;
-//! assert!(!constraints::check(&other, &matrix, Space::Signed, 1e-9, 10).is_member());
+//! assert!(!constraints::check(&other, names, &matrix, Space::Signed, 1e-9, 10)?.is_member());
 //! # Ok::<(), gltm_tree::TreeError>(())
 //! ```
 
@@ -25,7 +25,6 @@ mod error;
 pub mod format;
 mod generate;
 mod model;
-pub mod names;
 mod paths;
 mod splits;
 mod tree;
@@ -35,7 +34,7 @@ pub use error::TreeError;
 pub use generate::{binary_trees, numbered_names};
 pub use gltm_linalg::Matrix;
 pub use gltm_stats::Seed;
-pub use model::Model;
+pub use model::{Model, is_at_bound};
 pub use paths::{Paths, Quartet};
 pub use splits::Split;
 pub use tree::{Group, Tree};

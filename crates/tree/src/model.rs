@@ -7,6 +7,15 @@ use gltm_stats::{Rows, Stream};
 /// Rows that share one random stream.
 const BLOCK: usize = 1024;
 
+/// An edge this close to ±1 is at its bound. Optimisers land on the bound itself, and anything
+/// nearer than this is rounding error.
+const AT_BOUND: f64 = 1e-6;
+
+/// Whether an edge with this correlation is at ±1, where the nodes at its ends are one.
+pub fn is_at_bound(correlation: f64) -> bool {
+    correlation.abs() >= 1.0 - AT_BOUND
+}
+
 /// A Gaussian latent tree model in which every node has variance one.
 #[derive(Clone, Debug)]
 pub struct Model {
@@ -17,10 +26,7 @@ pub struct Model {
 impl Model {
     /// The model with these correlations, in the tree's order of edges: the leaves' come first.
     pub fn new(mut tree: Tree, edges: Vec<f64>) -> Result<Self, TreeError> {
-        if edges.len() != tree.edges() {
-            let (have, need) = (edges.len(), tree.edges());
-            return Err(TreeError::Correlations(format!("{have} correlations for {need} edges")));
-        }
+        tree.check_count(&edges)?;
         if let Some(edge) = edges.iter().position(|rho| !(-1.0..=1.0).contains(rho)) {
             return Err(TreeError::Correlations(format!(
                 "{} has the correlation {}, outside [-1, 1]; a negative length gives that",
@@ -64,7 +70,12 @@ impl Model {
     /// The correlations of the leaves: ρ_ij is the product along the path from i to j.
     pub fn correlation(&self) -> Matrix {
         let leaves: Vec<usize> = (0..self.tree.leaves()).collect();
-        self.tree.node_correlations(&self.edges).block(&leaves)
+        self.node_correlations().block(&leaves)
+    }
+
+    /// The correlations of all nodes, hidden ones too.
+    pub fn node_correlations(&self) -> Matrix {
+        self.tree.node_correlations(&self.edges).expect("one correlation an edge")
     }
 
     /// `n` Gaussian rows with mean zero and variance one.
@@ -112,7 +123,8 @@ fn describe(tree: &Tree, edge: usize) -> String {
 
 impl Tree {
     /// The correlations of all nodes, hidden ones too, when the edges have these correlations.
-    pub fn node_correlations(&self, edges: &[f64]) -> Matrix {
+    pub fn node_correlations(&self, edges: &[f64]) -> Result<Matrix, TreeError> {
+        self.check_count(edges)?;
         let mut all = Matrix::identity(self.nodes());
         // No later node is below this one, so its paths to them all pass through its parent.
         for node in (0..self.edges()).rev() {
@@ -120,6 +132,15 @@ impl Tree {
                 all.set_both(other, node, edges[node] * all[(other, self.parent(node))]);
             }
         }
-        all
+        Ok(all)
+    }
+
+    fn check_count(&self, edges: &[f64]) -> Result<(), TreeError> {
+        match (edges.len(), self.edges()) {
+            (have, need) if have == need => Ok(()),
+            (have, need) => {
+                Err(TreeError::Correlations(format!("{have} correlations for {need} edges")))
+            }
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! The two sides of an edge, comparable between trees on the same leaves.
 
-use crate::Tree;
+use crate::{Tree, TreeError};
 use std::collections::HashSet;
 
 /// A division of the leaves in two.
@@ -13,7 +13,7 @@ pub struct Split {
 
 impl Split {
     /// The split of `leaves` leaves that has `side` as one side.
-    pub fn new(leaves: usize, side: &[usize]) -> Self {
+    pub(crate) fn new(leaves: usize, side: &[usize]) -> Self {
         let mut words = vec![0u64; leaves.div_ceil(64)];
         side.iter().for_each(|&leaf| words[leaf / 64] |= 1 << (leaf % 64));
         if words[0] & 1 == 1 {
@@ -44,8 +44,11 @@ impl Tree {
     }
 
     /// The splits of this tree that `other`, a tree on the same leaves, lacks.
-    pub fn splits_not_in(&self, other: &Tree) -> Vec<Split> {
+    pub fn splits_not_in(&self, other: &Tree) -> Result<Vec<Split>, TreeError> {
+        if self.names() != other.names() {
+            return Err(TreeError::OtherLeaves);
+        }
         let theirs: HashSet<Split> = other.splits().into_iter().collect();
-        self.splits().into_iter().filter(|split| !theirs.contains(split)).collect()
+        Ok(self.splits().into_iter().filter(|split| !theirs.contains(split)).collect())
     }
 }

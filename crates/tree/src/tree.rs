@@ -1,12 +1,16 @@
 //! The unrooted tree, in an arena.
 
 use crate::{Draft, DraftNode, TreeError};
+use gltm_stats::SampleError;
 
 /// An unrooted tree with named leaves, and inner nodes of degree three or more.
 ///
 /// Nodes are numbered: the leaves come first, in order of name, and every node comes before its
 /// parent. The last node is the root, which only says where the tree is written from. An edge has
 /// the number of the node below it. Nothing recurses on depth.
+///
+/// Walking the tree by these numbers is like indexing a slice: [`Tree::parent`], [`Tree::below`] and
+/// their like panic on a number that the tree did not give.
 #[derive(Clone, Debug)]
 pub struct Tree {
     pub(crate) names: Vec<String>,
@@ -110,12 +114,17 @@ impl Tree {
 
     /// The name of a leaf, or the label of a hidden node.
     pub fn label(&self, node: usize) -> Option<&str> {
-        self.names.get(node).or(self.labels[node].as_ref()).map(String::as_str)
+        self.names.get(node).or(self.labels.get(node)?.as_ref()).map(String::as_str)
     }
 
     /// The names of some leaves.
     pub fn names_of(&self, leaves: &[usize]) -> Vec<String> {
         leaves.iter().map(|&leaf| self.names[leaf].clone()).collect()
+    }
+
+    /// The leaves' names as they are written.
+    pub fn written_names(&self) -> Vec<String> {
+        self.names_of(&self.written)
     }
 
     /// The labelled groups, in the order in which they close in the text.
@@ -132,17 +141,19 @@ impl Tree {
 
     /// The correlation that the text gave an edge: its `[&rho=…]`, or else exp(−length).
     pub fn correlation(&self, edge: usize) -> Option<f64> {
-        self.correlations[edge]
+        *self.correlations.get(edge)?
     }
 
     /// The support of an edge: a numeric label in the text, or what was set.
     pub fn support(&self, edge: usize) -> Option<f64> {
-        self.support[edge]
+        *self.support.get(edge)?
     }
 
     /// Sets or clears the support of an edge.
-    pub fn set_support(&mut self, edge: usize, support: Option<f64>) {
+    pub fn set_support(&mut self, edge: usize, support: Option<f64>) -> Result<(), TreeError> {
+        SampleError::check_indices(&[edge], self.edges())?;
         self.support[edge] = support;
+        Ok(())
     }
 
     /// The same shape and groups, without correlations or support.
@@ -158,6 +169,7 @@ impl Tree {
 
     /// The subtree on the given leaves. Edges that merge multiply their correlations.
     pub fn prune_to(&self, leaves: &[usize]) -> Result<Tree, TreeError> {
+        SampleError::check_indices(leaves, self.leaves())?;
         let mut keep = vec![false; self.leaves()];
         leaves.iter().for_each(|&leaf| keep[leaf] = true);
         self.rename(|leaf| keep[leaf].then(|| self.names[leaf].clone()))

@@ -2,7 +2,7 @@
 
 use gltm_linalg::{Cholesky, Matrix, independent_columns};
 use gltm_stats::{Centring, Sample};
-use gltm_tree::constraints::{self, Constraint, Counts, Membership, Space, check, fours};
+use gltm_tree::constraints::{self, Constraint, Counts, Membership, Space, fours};
 use gltm_tree::{Model, Paths, Quartet, Seed, Tree, binary_trees, numbered_names};
 use std::collections::HashSet;
 
@@ -21,6 +21,10 @@ fn rank(m: usize, quartets: &[Quartet]) -> usize {
         }
     }
     independent_columns(&equations.inner_square(), 1e-9).len()
+}
+
+fn check(tree: &Tree, r: &Matrix, space: Space, tolerance: f64, keep: usize) -> Membership {
+    gltm_tree::constraints::check(tree, tree.names(), r, space, tolerance, keep).unwrap()
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Reading and writing trees.
 
-use gltm_tree::{Model, Seed, Tree, TreeError, format, names, numbered_names};
+use gltm_tree::{Model, Seed, Tree, TreeError, format, numbered_names};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -81,14 +81,6 @@ fn a_caterpillar_of_100_000_leaves_needs_no_stack() {
         .unwrap();
     let too_deep = format::parse(&"(".repeat(format::MAX_NODES + 1));
     assert!(matches!(too_deep, Err(TreeError::Syntax { cause, .. }) if cause.contains("limit")));
-}
-
-#[test]
-fn ambiguous_names_are_not_guessed() {
-    assert_eq!(names::find(&["ab", "AB"], &["Ab"]), [None, None]);
-    assert_eq!(names::find(&["e\u{301}"], &["é"]), [Some(0)]);
-    assert_eq!(names::find(&["ab"], &["Ab", "AB"]), [None]);
-    assert_eq!(names::find(&["ab", "Ab"], &["Ab", "AB"]), [Some(1), Some(0)]);
 }
 
 proptest! {

@@ -6,8 +6,8 @@ use crate::generate::{self, Gaps, Law, Shape, USUAL};
 use crate::reproduce::lattice;
 use anyhow::Result;
 use gltm_analysis::{Dataset, SearchOptions, Settings, judge};
-use gltm_fit::{Data, Indices};
-use gltm_io::{Input, Options};
+use gltm_fit::{Estimate, Fit, Indices, RowSettings, Scale};
+use gltm_io::{Input, Reading};
 use gltm_posterior::{Checks, InverseWishart, Prior, Space};
 use gltm_report::{Cell, Table};
 use gltm_stats::ordinal::Polychoric;
@@ -41,11 +41,11 @@ pub fn run(rig: &Rig, results: &mut Results) -> Result<()> {
     Ok(())
 }
 
-fn whole_fit(rows: &Rows, tree: &Tree) -> Result<(Data, gltm_fit::Fit)> {
-    let data = Data::from_rows(rows, Centring::Estimated)?;
-    let fit = gltm_fit::fit(&data, tree)?;
-    std::hint::black_box((gltm_fit::standard_errors(&data, &fit)?, Indices::new(&data, &fit)));
-    Ok((data, fit))
+fn whole_fit(rows: &Rows, tree: &Tree) -> Result<Fit> {
+    let settings = RowSettings { scale: Scale::Continuous, ..RowSettings::default() };
+    let fit = gltm_fit::fit(&Estimate::from_rows(rows.clone(), &settings, SILENT)?, tree, SILENT)?;
+    std::hint::black_box((gltm_fit::standard_errors(&fit, SILENT)?, Indices::new(&fit)));
+    Ok(fit)
 }
 
 impl Race<'_> {
@@ -75,7 +75,7 @@ impl Race<'_> {
             let sample = Sample::from_rows(&self.simulate(m, 500)?.1, Centring::Estimated)?;
             let law =
                 InverseWishart::posterior(sample.correlation(), sample.dof(), Prior::default())?;
-            let (checks, draws) = (Checks::new(m, &[], Space::Signed), 100_000_000 / (m * m));
+            let (checks, draws) = (Checks::new(m, &[], Space::Signed)?, 100_000_000 / (m * m));
             let each = |threads| {
                 time(threads, || checks.count_parallel(&law, draws, Seed(1), SILENT)) / draws as f64
             };
@@ -111,8 +111,7 @@ impl Race<'_> {
                 20.0,
             );
             let verdict = || {
-                whole_fit(&rows, &tree)
-                    .map(|(data, fit)| judge(&data, fit, &settings, SILENT).expect("a verdict"))
+                whole_fit(&rows, &tree).map(|fit| judge(fit, &settings, SILENT).expect("a verdict"))
             };
             self.add(&format!("fit and verdict, m = {m}"), time(1, verdict), lavaan, 2.0);
             let process = time(1, || self.rig.run("test rows.csv --tree tree.nwk").expect("a run"));
@@ -156,11 +155,9 @@ impl Race<'_> {
             .map(|corpus| std::path::Path::new(&corpus).join("data"))
         {
             Some(folder) => {
-                let table = gltm_io::Table::open(
-                    Input::file(folder.join("bfi.csv"))?,
-                    &Options::default(),
-                )?;
-                let rows = table.read(&table.resolve(&["A1:O5".into()])?, &[])?.rows;
+                let frame = Input::file(folder.join("bfi.csv"))?.into_frame();
+                let table = frame.table(&Reading::default())?;
+                let rows = table.read(&table.resolve(&["A1:O5".into()])?, &[], SILENT)?.rows;
                 (
                     "bfi (2,800 × 25)",
                     std::fs::read_to_string(folder.join("bfi.nwk"))?.parse()?,
@@ -180,7 +177,7 @@ impl Race<'_> {
         let lavaan = ("lavaan", self.rig.baseline("peers.R", "polychoric rows.csv")?);
         self.add(
             &format!("the polychoric matrix of {name}"),
-            time(1, || Polychoric::new(&rows).expect("items")),
+            time(1, || Polychoric::new(&rows, SILENT).expect("items")),
             lavaan,
             10.0,
         );
@@ -197,12 +194,12 @@ impl Race<'_> {
     fn reading(&mut self) -> Result<()> {
         self.simulate(20, 1_000_000)?;
         let read = || {
-            let table =
-                gltm_io::Table::open(Input::file(self.rig.path("rows.csv"))?, &Options::default())?;
+            let frame = Input::file(self.rig.path("rows.csv"))?.into_frame();
+            let table = frame.table(&Reading::default())?;
             anyhow::Ok(
                 table
-                    .moments(&table.measurements())?
-                    .map(|found| found.0.covariance(Centring::Estimated)),
+                    .stream(&table.measurements(), SILENT)?
+                    .map(|found| found.moments.covariance(Centring::Estimated)),
             )
         };
         let (ours, pandas) = (

@@ -38,7 +38,8 @@ pub fn class(effort: Effort, results: &mut Results) -> Result<()> {
                     generate::gaussian(&generate::cross_loaded(m), n, &mut seed.stream(0)),
                 )?,
             };
-            let found = explore(&Dataset::rows(rows).to_data(&settings)?, &settings, SILENT)?;
+            let found =
+                explore(&Dataset::rows(rows).estimate(&settings, SILENT)?, &settings, SILENT)?;
             let splits = model.tree().splits();
             let covers = |judged: &Judgement| {
                 judged.fit.tree().splits() == splits && judged.p_value().is_none_or(|p| p > ALPHA)

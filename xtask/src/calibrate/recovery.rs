@@ -4,10 +4,10 @@ use super::{Effort, Shares};
 use crate::Results;
 use crate::generate::{self, Shape, USUAL};
 use anyhow::Result;
-use gltm_fit::{Data, fit, search};
+use gltm_fit::{Estimate, RowSettings, fit, search};
 use gltm_linalg::{Matrix, pairs};
 use gltm_report::{Cell, Table};
-use gltm_stats::{Centring, SILENT, Seed};
+use gltm_stats::{SILENT, Seed};
 use gltm_tree::{Draft, Tree, binary_trees};
 
 /// Log-likelihoods this close are the same optimum.
@@ -35,7 +35,8 @@ pub fn run(effort: Effort, results: &mut Results) -> Result<()> {
     {
         let one = |seed: Seed| {
             let model = generate::model(m, Shape::Random, USUAL, seed);
-            let data = Data::from_rows(&model.simulate(500, seed), Centring::Estimated)?;
+            let data =
+                Estimate::from_rows(model.simulate(500, seed), &RowSettings::default(), SILENT)?;
             let found = search(&data, SILENT)?;
             let rivals: Vec<Tree> = if m <= 7 {
                 binary_trees(data.names())?.collect()
@@ -44,14 +45,15 @@ pub fn run(effort: Effort, results: &mut Results) -> Result<()> {
             };
             let mut best = f64::MIN;
             for rival in &rivals {
-                best = best.max(fit(&data, rival)?.log_likelihood());
+                best = best.max(fit(&data, rival, SILENT)?.log_likelihood());
             }
-            let wrong =
-                |tree: &Tree| tree.splits_not_in(model.tree()).len() as f64 / (m - 3) as f64;
+            let wrong = |tree: &Tree| {
+                tree.splits_not_in(model.tree()).map(|splits| splits.len() as f64 / (m - 3) as f64)
+            };
             Ok([
                 f64::from(found.log_likelihood() >= best - SAME),
-                wrong(found.tree()),
-                wrong(&neighbour_joining(&data)?),
+                wrong(found.tree())?,
+                wrong(&neighbour_joining(&data)?)?,
             ])
         };
         let meets = |shares: &Shares<3>| {
@@ -76,7 +78,7 @@ pub fn run(effort: Effort, results: &mut Results) -> Result<()> {
     Ok(())
 }
 
-fn neighbour_joining(data: &Data) -> Result<Tree> {
+fn neighbour_joining(data: &Estimate) -> Result<Tree> {
     let mut distance: Matrix = data.correlation().map(|r| -r.abs().ln());
     let mut draft = Draft::default();
     // Each cluster's row of the matrix, and its node.

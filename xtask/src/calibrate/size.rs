@@ -5,11 +5,11 @@ use super::{ALPHA, Effort, MOST_REJECTED, Shares};
 use crate::Results;
 use crate::generate::{self, Gaps, Law, USUAL};
 use anyhow::Result;
-use gltm_analysis::{Dataset, Judgement, Observed, Settings, Verdict, judge};
+use gltm_analysis::{Dataset, Judgement, Settings, Verdict, judge};
 use gltm_fit::Indices;
 use gltm_report::{Cell, Table};
-use gltm_stats::{Centring, SILENT, Sample, Seed, tail};
-use gltm_tetrad::{Form, Quartet, defining_quartets, joint_test};
+use gltm_stats::{SILENT, Seed, tail};
+use gltm_tetrad::{Form, defining_quartets, joint_test};
 use gltm_tree::Tree;
 
 /// What the three tests say of one tree on one data set.
@@ -22,15 +22,11 @@ pub struct Trial {
 }
 
 pub fn trial(dataset: Dataset, tree: &Tree, settings: &Settings) -> Result<Trial> {
-    let complete = match &dataset.observed {
-        Observed::Rows(rows) => Sample::from_rows(&rows.complete(), Centring::Estimated).ok(),
-        Observed::Moments(sample) | Observed::Matrix(sample) => Some(sample.clone()),
-    };
-    let data = dataset.to_data(settings)?;
-    let judged = judge(&data, gltm_fit::fit(&data, tree)?, settings, SILENT)?;
+    let data = dataset.estimate(settings, SILENT)?;
+    let judged = judge(gltm_fit::fit(&data, tree, SILENT)?, settings, SILENT)?;
     let rejects = |p: Option<f64>| p.map_or(f64::NAN, |p| f64::from(p <= ALPHA));
-    let indices = Indices::new(&data, &judged.fit);
-    let quartets: Vec<Quartet> = defining_quartets(tree);
+    let indices = Indices::new(&judged.fit);
+    let quartets = defining_quartets(tree);
     Ok(Trial {
         verdict: Verdict::of(&data, judged.p_value(), ALPHA).0,
         likelihood_ratio: rejects(
@@ -40,9 +36,9 @@ pub fn trial(dataset: Dataset, tree: &Tree, settings: &Settings) -> Result<Trial
                 .map(|x| tail::chi_square(x, indices.df as f64)),
         ),
         thesis: rejects(
-            complete
+            data.complete()
                 .filter(|_| !quartets.is_empty())
-                .map(|sample| joint_test(&sample, &quartets, Form::Unbiased).p_value),
+                .map(|sample| joint_test(sample, &quartets, Form::Unbiased).p_value),
         ),
         judged,
     })

@@ -53,7 +53,8 @@ fn product(point: &Point) -> f64 {
 /// For each point, the draws from IW(3 + n, I + (n − 1)R) that meet positivity and the tripod.
 pub fn hits(points: &[Point], n: usize) -> Vec<[u64; 2]> {
     const BLOCK: usize = 512;
-    let (checks, seed) = (Checks::new(3, &[], Space::Signed), SEED.child("lattice", n));
+    let (checks, seed) =
+        (Checks::new(3, &[], Space::Signed).expect("a triple"), SEED.child("lattice", n));
     let bar = crate::progress(&format!("Table 6.1, n = {n}"), points.len());
     let block = |(index, block): (usize, &[Point])| {
         let (mut stream, checks) = (seed.stream(index), &checks);
@@ -65,7 +66,7 @@ pub fn hits(points: &[Point], n: usize) -> Vec<[u64; 2]> {
             );
             let law = InverseWishart::posterior(&r, n - 1, Prior { dof: Some(4.0), scale: 1.0 })
                 .expect("a proper prior");
-            let tally = checks.count(&law, DRAWS, &mut stream);
+            let tally = checks.count(&law, DRAWS, &mut stream).expect("a triple");
             [tally.positivity, tally.joint]
         };
         block.iter().map(count).collect::<Vec<_>>()

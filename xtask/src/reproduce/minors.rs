@@ -68,8 +68,10 @@ fn simulate(sigma: &Matrix, stream: &mut Stream) -> Vec<[(f64, f64); 4]> {
     let wishart = Wishart::new(sigma, DOF).expect("positive definite");
     let samples: Vec<Matrix> = (0..REPLICATES).map(|_| wishart.draw_covariance(stream)).collect();
     let entries = |quartet: Quartet| {
-        let estimates: Vec<f64> =
-            samples.iter().map(|sample| unbiased_minor(sample, DOF, quartet)).collect();
+        let estimates: Vec<f64> = samples
+            .iter()
+            .map(|sample| unbiased_minor(sample, DOF, quartet).expect("a minor"))
+            .collect();
         let mean = mean_and_error(&estimates);
         let squares: Vec<f64> = estimates
             .iter()
@@ -79,7 +81,7 @@ fn simulate(sigma: &Matrix, stream: &mut Stream) -> Vec<[(f64, f64); 4]> {
             mean,
             (sigma.minor(quartet), 0.0),
             mean_and_error(&squares),
-            (variance(sigma, DOF, quartet, Form::Unbiased), 0.0),
+            (variance(sigma, DOF, quartet, Form::Unbiased).expect("a minor"), 0.0),
         ]
     };
     quartets().into_iter().map(entries).collect()

@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 use gltm_report::plot::{self, Axes, Frame, Style, Svg};
 use gltm_report::{Cell, Table};
 use gltm_stats::{Wishart, tail};
-use gltm_tetrad::{Form, defining_quartets, statistic};
+use gltm_tetrad::{Form, statistic};
+use gltm_tree::constraints::defining_quartets;
 use gltm_tree::{Model, Tree};
 use rayon::prelude::*;
 
@@ -23,7 +24,11 @@ fn statistics(tree: &Tree, index: usize, n: usize) -> Result<Vec<f64>> {
     let wishart = Wishart::new(&sigma, n).ok().context("a singular model")?;
     let (quartets, mut stream) = (defining_quartets(tree), seed.stream(n));
     Ok((0..SAMPLES)
-        .map(|_| statistic(&wishart.draw_covariance(&mut stream), n, &quartets, Form::Unbiased).0)
+        .map(|_| {
+            statistic(&wishart.draw_covariance(&mut stream), n, &quartets, Form::Unbiased)
+                .expect("tetrads")
+                .0
+        })
         .collect())
 }
 

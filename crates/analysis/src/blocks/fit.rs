@@ -1,10 +1,9 @@
 //! A fitted tree.
 
-use crate::dataset::Study;
-use crate::{AnalysisError, naming};
-use gltm_fit::{Data, Fit, Indices};
+use crate::{AnalysisError, Control, FitNote, Note, naming};
+use gltm_fit::{Fit, Indices};
 use gltm_linalg::pairs;
-use gltm_tree::{Tree, names};
+use gltm_tree::{Tree, is_at_bound};
 use serde::Serialize;
 
 /// A maximum likelihood fit.
@@ -81,7 +80,7 @@ impl EdgeRow {
             correlation: tree.correlation(edge).unwrap_or_default(),
             standard_error: None,
             robust_standard_error: None,
-            at_bound: tree.correlation(edge).is_some_and(|rho| rho.abs() == 1.0),
+            at_bound: tree.correlation(edge).is_some_and(is_at_bound),
             support: tree.support(edge),
         };
         tree.below(tree.root())
@@ -94,29 +93,22 @@ impl EdgeRow {
 
 impl FitBlock {
     /// `support` has a share for each inner edge, or is empty.
-    pub(crate) fn new(
-        study: &mut Study,
-        data: &Data,
-        fit: &Fit,
-        support: &[f64],
-    ) -> Result<Self, AnalysisError> {
-        let (indices, errors) = (Indices::new(data, fit), gltm_fit::standard_errors(data, fit)?);
-        let mut tree = fit.tree().clone();
-        tree.inner_edges()
-            .zip(support)
-            .for_each(|(edge, &share)| tree.set_support(edge, Some(share)));
+    pub(crate) fn new(fit: &Fit, support: &[f64], control: Control) -> Result<Self, AnalysisError> {
+        let (estimate, indices) = (fit.estimate(), Indices::new(fit));
+        let (errors, mut tree) = (gltm_fit::standard_errors(fit, control)?, fit.tree().clone());
+        for (edge, &share) in tree.inner_edges().zip(support) {
+            tree.set_support(edge, Some(share))?;
+        }
         let with_errors = |(edge, row): (usize, EdgeRow)| EdgeRow {
             standard_error: errors.usual[edge],
             robust_standard_error: errors.robust[edge],
-            at_bound: fit.at_bound(edge),
             ..row
         };
-        let residuals =
-            pairs(data.m()).filter_map(|(i, j)| Some((i, j, fit.residual(data, i, j)?)));
+        let residuals = pairs(estimate.m()).filter_map(|(i, j)| Some((i, j, fit.residual(i, j)?)));
         let largest = residuals.max_by(|a, b| a.2.abs().total_cmp(&b.2.abs()));
         let order = tree.below(tree.root());
-        let block = Self {
-            n: data.n(),
+        Ok(Self {
+            n: estimate.n(),
             chi_square: indices.chi_square,
             df: indices.df,
             log_likelihood: fit.log_likelihood(),
@@ -125,7 +117,7 @@ impl FitBlock {
             rmsea_interval: indices.rmsea_interval(),
             cfi: indices.cfi,
             largest_residual: largest.map(|(i, j, residual)| Residual {
-                variables: [i, j].map(|k| data.names()[k].clone()),
+                variables: [i, j].map(|k| estimate.names()[k].clone()),
                 residual,
             }),
             edges: EdgeRow::all(&tree).map(with_errors).collect(),
@@ -133,48 +125,28 @@ impl FitBlock {
             implied: fit.implied().block(order).to_rows(),
             residuals: order
                 .iter()
-                .map(|&i| order.iter().map(|&j| fit.residual(data, i, j)).collect())
+                .map(|&i| order.iter().map(|&j| fit.residual(i, j)).collect())
                 .collect(),
             tree,
-        };
-        block.explain(study);
-        Ok(block)
+        })
     }
 
-    fn explain(&self, study: &mut Study) {
-        if self.chi_square.is_none() {
-            study.note(
-                "no_chi_square",
-                "χ², RMSEA and CFI are undefined: they compare with an unrestricted matrix, which these data do not \
-                 determine (too few rows for the variables, or correlations that are not positive definite).",
-            );
-        } else if self.df == 0 {
-            study.note("no_equalities", "This tree has no equalities (0 degrees of freedom), so RMSEA is undefined and only its inequalities can fail.");
-        }
-        let list = |keep: &dyn Fn(&EdgeRow) -> bool| {
-            let chosen: Vec<&String> =
-                self.edges.iter().filter(|edge| keep(edge)).map(|edge| &edge.node).collect();
-            (!chosen.is_empty()).then(|| names::list(&chosen))
+    /// What is undefined in this fit, and why.
+    pub(crate) fn notes(&self) -> Vec<Note> {
+        let about = |note: fn(Vec<String>) -> FitNote, keep: fn(&EdgeRow) -> bool| {
+            let nodes: Vec<String> =
+                self.edges.iter().filter(|edge| keep(edge)).map(|edge| edge.node.clone()).collect();
+            (!nodes.is_empty()).then(|| note(nodes))
         };
-        if let Some(leaves) = list(&|edge| edge.at_bound && edge.leaves.len() == 1) {
-            study.note("leaf_at_bound", format!(
-                "At the bound ±1, without a standard error: the edge to {leaves}. Such a variable is estimated to be its \
-                 hidden parent exactly, with no noise of its own; an unbounded fit would give it a negative variance."
-            ));
-        }
-        if let Some(nodes) = list(&|edge| edge.at_bound && edge.leaves.len() > 1) {
-            study.note("inner_edge_at_bound", format!(
-                "At the bound ±1, without a standard error: the edge above {nodes}. The hidden nodes at its ends are \
-                 estimated to be one, so the data give that grouping no support."
-            ));
-        }
-        if let Some(nodes) = list(&|edge| !edge.at_bound && edge.standard_error.is_none()) {
-            study.note(
-                "undetermined_edges",
-                format!(
-                    "The data do not determine the edge above {nodes}, so it has no standard error."
-                ),
-            );
-        }
+        let notes = [
+            self.chi_square.is_none().then_some(FitNote::NoChiSquare),
+            self.chi_square.filter(|_| self.df == 0).map(|_| FitNote::NoEqualities),
+            about(FitNote::LeavesAtBound, |edge| edge.at_bound && edge.leaves.len() == 1),
+            about(FitNote::InnerEdgesAtBound, |edge| edge.at_bound && edge.leaves.len() > 1),
+            about(FitNote::UndeterminedEdges, |edge| {
+                !edge.at_bound && edge.standard_error.is_none()
+            }),
+        ];
+        notes.into_iter().flatten().map(Note::from).collect()
     }
 }

@@ -1,9 +1,9 @@
 //! How large the misfit is, and where.
 
 use super::FitBlock;
-use crate::dataset::Study;
-use crate::{AnalysisError, naming};
-use gltm_fit::{Data, EdgeFinding, Finding, Fit, Test};
+use crate::evidence::Evidence;
+use crate::{AnalysisError, PValue, naming};
+use gltm_fit::{EdgeFinding, Finding, Fit, Test};
 use gltm_stats::tail;
 use gltm_tree::constraints::choose;
 use serde::Serialize;
@@ -22,6 +22,18 @@ pub enum Size {
     Large,
 }
 
+impl Size {
+    /// The limits are the customary ones: 0.1 for a residual worth a look, 0.08 for the SRMR.
+    fn of(fit: &FitBlock) -> Self {
+        match fit.largest_residual.as_ref().map_or(0.0, |largest| largest.residual.abs()) {
+            ..0.05 => Self::Tiny,
+            ..0.1 => Self::Small,
+            ..0.2 if fit.srmr < 0.08 => Self::Moderate,
+            _ => Self::Large,
+        }
+    }
+}
+
 /// A pair whose correlation the tree misses.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct PairFault {
@@ -38,7 +50,7 @@ pub struct PairFault {
     /// The standardised score; positive if they are more alike than the tree allows.
     pub z: f64,
     /// Its p-value, adjusted for all pairs.
-    pub p_value: f64,
+    pub p_value: PValue,
 }
 
 /// A variable whose pairs, taken together, the tree misses.
@@ -47,7 +59,7 @@ pub struct LeafFault {
     /// The variable.
     pub variable: String,
     /// Its p-value, adjusted for all variables.
-    pub p_value: f64,
+    pub p_value: PValue,
 }
 
 /// An edge that does not carry all that passes between its two sides.
@@ -63,7 +75,7 @@ pub struct EdgeFault {
     /// The standardised score.
     pub z: f64,
     /// Its p-value, adjusted for all edges.
-    pub p_value: f64,
+    pub p_value: PValue,
 }
 
 /// A triple whose correlations no tree can produce.
@@ -86,7 +98,7 @@ pub struct Misfit {
     #[serde(rename = "misfit_size")]
     pub size: Option<Size>,
     /// The p-value of diffuse misfit alone.
-    pub diffuse_p_value: Option<f64>,
+    pub diffuse_p_value: Option<PValue>,
     /// The sign flips behind the p-values.
     pub flips: usize,
     /// The worst pairs.
@@ -101,19 +113,19 @@ pub struct Misfit {
 
 impl Misfit {
     pub(crate) fn new(
-        study: &Study,
-        data: &Data,
         fit: &Fit,
         block: &FitBlock,
         test: &Test,
+        evidence: &Evidence,
+        top: usize,
     ) -> Result<Self, AnalysisError> {
-        let (tree, top) = (fit.tree(), study.settings.top);
+        let (tree, estimate) = (fit.tree(), fit.estimate());
         let pair = |&Finding { place: (i, j), z, p_value }: &Finding<(usize, usize)>| {
-            let (observed, implied) = (data.correlation()[(i, j)], fit.implied()[(i, j)]);
-            let variables = [i, j].map(|k| data.names()[k].clone());
+            let (observed, implied) = (estimate.correlation()[(i, j)], fit.implied()[(i, j)]);
+            let variables = [i, j].map(|k| estimate.names()[k].clone());
             PairFault {
                 variables,
-                n: data.count(i, j),
+                n: estimate.count(i, j),
                 observed,
                 implied,
                 residual: observed - implied,
@@ -122,7 +134,7 @@ impl Misfit {
             }
         };
         let leaf = |found: &Finding<usize>| LeafFault {
-            variable: data.names()[found.place].clone(),
+            variable: estimate.names()[found.place].clone(),
             p_value: found.p_value,
         };
         let edge = |&Finding { place: EdgeFinding { edge, between }, z, p_value }: &Finding<
@@ -136,29 +148,22 @@ impl Misfit {
             z,
             p_value,
         };
-        let size =
-            match block.largest_residual.as_ref().map_or(0.0, |largest| largest.residual.abs()) {
-                ..0.05 => Size::Tiny,
-                ..0.1 => Size::Small,
-                ..0.2 if block.srmr < 0.08 => Size::Moderate,
-                _ => Size::Large,
-            };
         Ok(Self {
-            size: Some(size),
+            size: Some(Size::of(block)),
             diffuse_p_value: Some(test.diffuse_p_value),
             flips: test.flips,
             worst_pairs: test.pairs.iter().take(top).map(pair).collect(),
             worst_leaves: test.leaves.iter().take(top).map(leaf).collect(),
             worst_edges: test.edges.iter().take(top).map(edge).collect(),
-            violated_triples: violated_triples(study)?,
+            violated_triples: violated_triples(evidence, top)?,
         })
     }
 }
 
-fn violated_triples(study: &Study) -> Result<Vec<TripleFault>, AnalysisError> {
-    let (top, count) = (study.settings.top, choose(study.names().len(), 3) as f64);
+fn violated_triples(evidence: &Evidence, top: usize) -> Result<Vec<TripleFault>, AnalysisError> {
+    let count = choose(evidence.names().len(), 3) as f64;
     let on_own_rows = |screened: gltm_posterior::TripleViolation| {
-        let sample = study.complete_for(&screened.variables)?;
+        let sample = evidence.complete_in(&screened.variables)?;
         let found = gltm_posterior::violated_triples(&sample, 1).pop()?;
         let p_value = tail::bonferroni(found.p_value, count);
         Some((
@@ -171,7 +176,7 @@ fn violated_triples(study: &Study) -> Result<Vec<TripleFault>, AnalysisError> {
             },
         ))
     };
-    let screened = gltm_posterior::violated_triples(&study.screening()?, top.saturating_mul(2));
+    let screened = gltm_posterior::violated_triples(evidence.screening()?, top.saturating_mul(2));
     let mut triples: Vec<(f64, TripleFault)> =
         screened.into_iter().filter_map(on_own_rows).collect();
     triples.sort_by(|a, b| a.0.total_cmp(&b.0));

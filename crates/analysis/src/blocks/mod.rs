@@ -3,9 +3,11 @@
 mod fit;
 mod misfit;
 mod posterior;
+mod tetrad_rows;
 mod tetrads;
 
 pub use fit::{EdgeRow, FitBlock, Residual};
 pub use misfit::{EdgeFault, LeafFault, Misfit, PairFault, Size, TripleFault};
 pub use posterior::{Listed, PosteriorBlock, Probability, TrueTrees};
-pub use tetrads::{GroupTetrads, SplitRow, TetradOptions, TetradRow, TetradSet, TetradsBlock};
+pub use tetrad_rows::TetradRow;
+pub use tetrads::{Basis, GroupTetrads, SplitRow, TetradOptions, TetradSet, TetradsBlock};

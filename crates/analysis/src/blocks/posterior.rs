@@ -1,11 +1,15 @@
 //! The thesis's posterior probabilities.
 
-use crate::dataset::Study;
-use crate::{AnalysisError, Setting};
+use crate::evidence::Evidence;
+use crate::note::Noted;
+use crate::{AnalysisError, Control, EvidenceNote, Note, Setting};
 use gltm_posterior::{Probabilities, Settings, Share, Space, probabilities};
-use gltm_stats::{SILENT, tail};
+use gltm_stats::{effort, tail};
 use gltm_tree::{Draft, Tree};
 use serde::Serialize;
+
+/// A constraint that held in no draw has an adjusted probability only if the draws resolve it this far.
+const RESOLVED: f64 = 0.05;
 
 /// A share of the posterior draws, with its 95% Monte Carlo interval.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -91,96 +95,109 @@ pub struct PosteriorBlock {
 }
 
 impl PosteriorBlock {
+    /// The settings of the posterior that follow from those of the analysis.
+    pub(crate) fn settings<'a>(shared: &crate::Settings, control: Control<'a>) -> Settings<'a> {
+        Settings { keep: shared.top, control, ..Settings::new(shared.seed_for("posterior").0) }
+    }
+
+    /// The posterior as it stands beside a verdict.
+    pub(crate) fn beside_verdict(
+        evidence: &Evidence,
+        tree: Option<&Tree>,
+        shared: &crate::Settings,
+        control: Control,
+    ) -> Result<Noted<Self>, AnalysisError> {
+        let (draws, budget) = (effort::posterior::BESIDE_DRAWS, effort::posterior::BESIDE_CHECKS);
+        let (block, mut notes) = Self::new(
+            evidence,
+            tree,
+            &Settings { draws, budget, ..Self::settings(shared, control) },
+        )?;
+        notes.insert(0, EvidenceNote::ComparisonNotAsked.into());
+        Ok((block, notes))
+    }
+
     pub(crate) fn new(
-        study: &mut Study,
+        evidence: &Evidence,
         tree: Option<&Tree>,
         settings: &Settings,
-    ) -> Result<Self, AnalysisError> {
+    ) -> Result<Noted<Self>, AnalysisError> {
         tracing::debug!(draws = settings.draws, "drawing from the posterior");
-        let m = study.names().len();
-        let whole = study
+        let whole = evidence
             .complete
             .as_ref()
             .map(|sample| probabilities(sample, tree, settings))
             .transpose()?;
-        let found = match whole.clone().filter(|_| study.info.gaps == 0) {
+        let found = match whole.clone().filter(|_| evidence.rows_with_gaps().is_none()) {
             Some(found) => found,
             None => {
-                let wider = Settings {
-                    keep: settings.keep.saturating_mul(3),
-                    draws: settings.draws.min(2000),
-                    ..*settings
-                };
-                probabilities(&study.screening()?, tree, &wider)?
+                let keep = settings.keep.saturating_mul(effort::posterior::SCREENING_MARGIN);
+                let draws = settings.draws.min(effort::posterior::SCREENING_DRAWS);
+                probabilities(evidence.screening()?, tree, &Settings { keep, draws, ..*settings })?
             }
         };
-        let mut block = Self {
-            n: study.complete.as_ref().map_or(0, |sample| sample.n()),
+        let triples = found.triples.iter().map(|one| (&one.variables[..], one.share, None));
+        let quartets =
+            found.quartets.iter().map(|one| (&one.variables[..], one.share, Some(one.own)));
+        let block = Self {
+            n: evidence.complete_rows(),
             draws: settings.draws,
             positive: settings.space == Space::Positive,
-            prior_df: settings.prior.dof.unwrap_or(m as f64),
+            prior_df: settings.prior.dof.unwrap_or(evidence.names().len() as f64),
             prior_scale: settings.prior.scale,
-            joint: whole.as_ref().map_or(Probability::default(), |whole| whole.joint.into()),
-            positivity: whole
-                .as_ref()
-                .map_or(Probability::default(), |whole| whole.positivity.into()),
+            joint: whole.as_ref().map(|whole| whole.joint.into()).unwrap_or_default(),
+            positivity: whole.as_ref().map(|whole| whole.positivity.into()).unwrap_or_default(),
             triple_count: found.triple_count as u64,
             quartet_count: found.quartet_count as u64,
-            triples: Vec::new(),
-            quartets: Vec::new(),
+            triples: list(evidence, triples, found.triple_count, settings),
+            quartets: list(evidence, quartets, found.quartet_count, settings),
             prior_probability: None,
             true_trees: None,
         };
-        let triples =
-            found.triples.iter().map(|triple| (&triple.variables[..], triple.share, None));
-        let quartets = found
-            .quartets
-            .iter()
-            .map(|quartet| (&quartet.variables[..], quartet.share, Some(quartet.own)));
-        block.triples = list(study, triples, found.triple_count, settings);
-        block.quartets = list(study, quartets, found.quartet_count, settings);
-        study.options.extend([
-            ("draws", Setting::Count(block.draws)),
-            ("positive", Setting::Flag(block.positive)),
-            ("prior_df", Setting::Number(block.prior_df)),
-            ("prior_scale", Setting::Number(block.prior_scale)),
-        ]);
-        block.explain(study, &found, whole.is_some());
-        Ok(block)
+        settings.control.check()?;
+        let notes = block.notes(&found).chain(evidence.caveats()).collect();
+        Ok((block, notes))
     }
 
-    fn explain(&self, study: &mut Study, found: &Probabilities, has_rows: bool) {
-        if !has_rows {
-            study.note_too_few_complete_rows();
-        } else if self.joint.probability.is_none() || self.positivity.probability.is_none() {
-            study.note("posterior_bounded", "Too many constraints are in doubt to draw them together, so a joint probability is given only as an upper bound.");
-        }
-        if self.triples.iter().chain(&self.quartets).any(|listed| listed.adjusted.is_none()) {
-            study.note("too_few_draws", "Some constraints held in no draw, and the draws are too few to adjust that for their number.");
-        }
-        if found.quartets_sampled {
-            study.note("quartets_sampled", "The quartets are too many to screen, so the lowest come from a random million of them.");
-        } else if found.screened {
-            study.note("posterior_screened", "Posterior draws were made only for the triples and quartets that the sample leaves in doubt.");
-        }
-        study.note_gaussian_evidence();
+    /// The options as they were applied.
+    pub(crate) fn options(&self) -> [(&'static str, Setting); 4] {
+        [
+            ("draws", Setting::Count(self.draws)),
+            ("positive", Setting::Flag(self.positive)),
+            ("prior_df", Setting::Number(self.prior_df)),
+            ("prior_scale", Setting::Number(self.prior_scale)),
+        ]
+    }
+
+    fn notes(&self, found: &Probabilities) -> impl Iterator<Item = Note> + use<> {
+        let is_bounded = self.joint.probability.is_none() || self.positivity.probability.is_none();
+        let is_unadjusted =
+            self.triples.iter().chain(&self.quartets).any(|listed| listed.adjusted.is_none());
+        let notes = [
+            (self.n == 0, EvidenceNote::TooFewCompleteRows),
+            (self.n > 0 && is_bounded, EvidenceNote::PosteriorBounded),
+            (is_unadjusted, EvidenceNote::TooFewDraws),
+            (found.quartets_sampled, EvidenceNote::QuartetsSampled),
+            (found.screened && !found.quartets_sampled, EvidenceNote::PosteriorScreened),
+        ];
+        notes.into_iter().filter(|note| note.0).map(|note| note.1.into())
     }
 }
 
 fn list<'a>(
-    study: &Study,
+    evidence: &Evidence,
     found: impl Iterator<Item = (&'a [String], Share, Option<Share>)>,
     count: u128,
     settings: &Settings,
 ) -> Vec<Listed> {
     let describe = |(variables, share, own): (&[String], Share, Option<Share>)| {
-        let (n, share, own) = match study.info.gaps {
-            0 => (study.info.n, share, own),
-            _ => on_own_rows(study, variables, settings)?,
+        let (n, share, own) = match evidence.rows_with_gaps() {
+            None => (evidence.complete_rows(), share, own),
+            Some(_) => on_own_rows(evidence, variables, settings)?,
         };
         let adjusted =
             tail::bonferroni(share.hits.max(1) as f64 / share.draws as f64, count as f64);
-        let adjusted = Some(adjusted).filter(|&adjusted| share.hits > 0 || adjusted < 0.05);
+        let adjusted = Some(adjusted).filter(|&adjusted| share.hits > 0 || adjusted < RESOLVED);
         let own_probability = own.map(|own| own.probability());
         Some(Listed {
             variables: variables.to_vec(),
@@ -200,14 +217,14 @@ fn list<'a>(
 
 /// A triple or quartet on the rows that are complete in it, under its marginal prior.
 fn on_own_rows(
-    study: &Study,
+    evidence: &Evidence,
     variables: &[String],
     settings: &Settings,
 ) -> Option<(usize, Share, Option<Share>)> {
-    let sample = study.complete_for(variables)?;
-    let mut settings = Settings { keep: 1, progress: SILENT, ..*settings };
+    let sample = evidence.complete_in(variables)?;
+    let mut settings = Settings { keep: 1, control: settings.control.quiet(), ..*settings };
     settings.prior.dof =
-        settings.prior.dof.map(|dof| dof - (study.names().len() - variables.len()) as f64);
+        settings.prior.dof.map(|dof| dof - (evidence.names().len() - variables.len()) as f64);
     let mut draft = Draft::default();
     let mut leaves: Vec<usize> = variables.iter().map(|name| draft.leaf(name)).collect();
     let mut top = leaves.split_off(2);
@@ -215,34 +232,4 @@ fn on_own_rows(
     draft.join(top);
     let found = probabilities(&sample, Some(&draft.build().ok()?), &settings).ok()?;
     Some((sample.n(), found.joint, found.quartets.first().map(|quartet| quartet.own)))
-}
-
-impl<'a> Study<'a> {
-    pub(crate) fn posterior_settings(&self) -> Settings<'a> {
-        Settings {
-            keep: self.settings.top,
-            progress: self.progress,
-            ..Settings::new(self.seed("posterior").0)
-        }
-    }
-
-    pub(crate) fn note_too_few_complete_rows(&mut self) {
-        self.note(
-            "too_few_complete_rows",
-            "Too few rows are complete for the joint posterior probabilities and T.",
-        );
-    }
-
-    /// Says how the thesis's evidence, which assumes complete independent Gaussian rows, was got.
-    pub(crate) fn note_gaussian_evidence(&mut self) {
-        if self.info.gaps > 0 {
-            self.note("complete_rows", "The posterior and T use the rows that are complete in the variables concerned; each states its n.");
-        }
-        if self.is_ordinal() {
-            self.note("item_scores", "The posterior, T and the violated triples take the item scores as numbers, so they are only a rough guide.");
-        }
-        if self.info.independent_groups.is_some() {
-            self.note("evidence_assumes_independence", "χ², the posterior, the tetrads and the violated triples assume independent rows, and so overstate the evidence.");
-        }
-    }
 }

@@ -1,10 +1,12 @@
-//! `gltm constraints`.
+//! `constraints`.
 
 use crate::blocks::EdgeRow;
+use crate::dataset::Numbers;
 use crate::{
-    AnalysisError, Answer, MAX_VARIABLES, Note, SampleInfo, Setting, Settings, unsupported,
+    AnalysisError, Answer, Conflict, Dataset, Description, EvidenceNote, SampleInfo, Setting,
+    Settings,
 };
-use gltm_stats::Sample;
+use gltm_stats::{MAX_VARIABLES, effort};
 use gltm_tree::Tree;
 use gltm_tree::constraints::{self as model, Constraint, Counts, Membership, Space};
 use serde::Serialize;
@@ -16,6 +18,12 @@ pub struct ConstraintsOptions {
     pub positive: bool,
     /// How far each correlation of a matrix may be off.
     pub tolerance: f64,
+}
+
+impl Default for ConstraintsOptions {
+    fn default() -> Self {
+        Self { positive: false, tolerance: 1e-6 }
+    }
 }
 
 /// One constraint.
@@ -77,15 +85,19 @@ pub struct ConstraintsBody {
 
 /// Lists a tree's constraints, and checks a known matrix against them. The matrix's n is not used.
 pub fn constraints(
+    matrix: Option<Dataset>,
     tree: &Tree,
-    matrix: Option<&Sample>,
     options: ConstraintsOptions,
     settings: &Settings,
-    mut notes: Vec<Note>,
 ) -> Result<Answer<ConstraintsBody>, AnalysisError> {
     if !(0.0..1.0).contains(&options.tolerance) {
-        return unsupported("--tolerance must be at least 0 and below 1");
+        return Err(Conflict::Tolerance.into());
     }
+    let (matrix, mut notes) = match matrix {
+        Some(Dataset { numbers: Numbers::Matrix(matrix), notes, .. }) => (Some(matrix), notes),
+        Some(_) => return Err(Conflict::NoMatrix.into()),
+        None => (None, Vec::new()),
+    };
     let (counts, top) = (Counts::of(tree), settings.top);
     let space = if options.positive { Space::Positive } else { Space::Signed };
     let row = |constraint: Constraint| describe(tree, constraint, None);
@@ -113,13 +125,21 @@ pub fn constraints(
     };
     if tree.leaves() <= MAX_VARIABLES && counts.resolved > 0 {
         let paths = gltm_tree::Paths::new(tree);
-        let resolved =
-            model::fours(tree.leaves()).take(10_000_000).filter_map(|four| paths.resolve(four));
+        let resolved = model::fours(tree.leaves())
+            .take(effort::tetrads::LISTED_FOURS)
+            .filter_map(|four| paths.resolve(four));
         found.inequalities.extend(resolved.take(top).map(Constraint::Inequality).map(row));
     }
     let mut shown = tree.topology();
-    if let Some(sample) = matrix.map(|sample| sample.select(tree.names())).transpose()? {
-        let membership = model::check(&shown, sample.correlation(), space, options.tolerance, top);
+    if let Some(sample) = matrix {
+        let membership = model::check(
+            &shown,
+            sample.names(),
+            sample.correlation(),
+            space,
+            options.tolerance,
+            top,
+        )?;
         (found.member, found.tolerance) = (Some(membership.is_member()), Some(options.tolerance));
         match membership {
             Membership::Member(model) => {
@@ -132,21 +152,15 @@ pub fn constraints(
                     .map(|one| describe(tree, one.constraint, Some(one.amount)))
                     .collect();
                 found.violation_count = count;
-                notes.push(Note::new("known_matrix", "The matrix is taken as known exactly. For a rounded one raise --tolerance; for a sample, use `gltm test` with --n."));
-                notes.extend((!exhaustive).then(|| {
-                    Note::new(
-                        "basis_only",
-                        "The quartets are too many to examine, so only a basis of them was.",
-                    )
-                }));
+                notes.push(EvidenceNote::KnownMatrix.into());
+                notes.extend((!exhaustive).then_some(EvidenceNote::BasisOnly.into()));
             }
         }
     }
-    let sample = SampleInfo {
-        variables: tree.names_of(tree.below(tree.root())),
-        kind: "none",
-        ..SampleInfo::default()
-    };
+    let sample = SampleInfo::new(
+        tree.written_names(),
+        Description { name: "none", ..Description::CONTINUOUS },
+    );
     let options = [
         ("positive", Setting::Flag(options.positive)),
         ("tolerance", Setting::Number(options.tolerance)),
@@ -154,7 +168,7 @@ pub fn constraints(
     Ok(Answer::new(
         "constraints",
         settings,
-        options.into(),
+        options,
         notes,
         sample,
         ConstraintsBody { tree: shown.to_string(), constraints: found },

@@ -1,10 +1,9 @@
-//! `gltm fit`.
+//! `fit`.
 
 use crate::blocks::FitBlock;
-use crate::dataset::Study;
-use crate::{AnalysisError, Answer, Dataset, Settings, unsupported};
-use gltm_fit::{Data, MIN_UNITS};
-use gltm_stats::Progress;
+use crate::prepare::{self, Prepared};
+use crate::{AnalysisError, Answer, Control, Dataset, Settings};
+use gltm_fit::{Estimate, MIN_UNITS};
 use gltm_tree::Tree;
 use serde::Serialize;
 
@@ -22,19 +21,19 @@ pub fn fit(
     dataset: Dataset,
     tree: &Tree,
     settings: &Settings,
-    progress: Progress,
+    control: Control,
 ) -> Result<Answer<FitBody>, AnalysisError> {
-    let mut study = Study::new(dataset, Some(tree), settings, progress)?;
-    let data = enough_rows(study.data()?)?;
-    let fit = FitBlock::new(&mut study, &data, &gltm_fit::fit(&data, tree)?, &[])?;
-    Ok(study.finish("fit", FitBody { tree: fit.tree.to_string(), fit }))
+    let (estimate, Prepared { sample, mut notes, .. }) =
+        prepare::for_fitting(dataset, Some(tree), settings, control)?;
+    check_rows(&estimate)?;
+    let fit = FitBlock::new(&gltm_fit::fit(&estimate, tree, control)?, &[], control)?;
+    notes.extend(fit.notes());
+    Ok(Answer::new("fit", settings, [], notes, sample, FitBody { tree: fit.tree.to_string(), fit }))
 }
 
-pub(super) fn enough_rows(data: Data) -> Result<Data, AnalysisError> {
-    match data.n() {
-        n @ ..MIN_UNITS => unsupported(format!(
-            "{n} rows are too few to fit a tree; at least {MIN_UNITS} are needed"
-        )),
-        _ => Ok(data),
+pub(super) fn check_rows(estimate: &Estimate) -> Result<(), AnalysisError> {
+    match estimate.n() {
+        n @ ..MIN_UNITS => Err(AnalysisError::TooFewRows(n)),
+        _ => Ok(()),
     }
 }

@@ -5,5 +5,6 @@ pub(crate) mod cva;
 pub(crate) mod fit;
 pub(crate) mod posterior;
 pub(crate) mod search;
+pub(crate) mod simulate;
 pub(crate) mod test;
 pub(crate) mod tetrads;

@@ -1,19 +1,21 @@
-//! `gltm posterior`.
+//! `posterior`.
 
 use crate::blocks::{PosteriorBlock, TrueTrees};
-use crate::dataset::Study;
-use crate::{AnalysisError, Answer, Dataset, Settings, unsupported};
-use gltm_fit::{Data, MIN_UNITS};
+use crate::note::keep;
+use crate::prepare::{self, Prepared};
+use crate::{
+    AnalysisError, Answer, Conflict, Control, Dataset, EvidenceNote, Opt, Scale, Settings,
+};
+use gltm_fit::{Estimate, MIN_UNITS};
 use gltm_posterior::{Prior, Space, probabilities};
-use gltm_stats::{Counter, Progress, SILENT, Sample, Wishart};
+use gltm_stats::effort::posterior as effort;
+use gltm_stats::{Sample, Seed, Wishart};
 use gltm_tree::Tree;
 use rayon::prelude::*;
 use serde::Serialize;
 
 /// The most draws.
 const MOST_DRAWS: usize = 10_000_000_000;
-/// Past this many variables the joint probability is not set beside anything.
-const MOST_COMPARED: usize = 100;
 
 /// Options of [`posterior()`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -43,63 +45,83 @@ pub fn posterior(
     tree: Option<&Tree>,
     options: PosteriorOptions,
     settings: &Settings,
-    progress: Progress,
+    control: Control,
 ) -> Result<Answer<PosteriorBody>, AnalysisError> {
-    let mut study = Study::new(dataset, tree, settings, progress)?;
-    study.refuse_dependence()?;
-    let m = study.names().len();
+    if settings.scale == Scale::Ordinal {
+        return Err(Conflict::NoOrdinalPosterior.into());
+    }
+    if options.draws.is_some_and(|draws| !(1..=MOST_DRAWS).contains(&draws)) {
+        return Err(Conflict::OutOfRange(Opt::Draws, 1.0, MOST_DRAWS as f64).into());
+    }
+    let Prepared { sample, evidence, mut notes } =
+        prepare::for_evidence(dataset, tree, settings, false, control)?.1;
+    let m = sample.variables.len();
     let own = gltm_posterior::Settings {
-        draws: options.draws.unwrap_or(if m <= 30 { 100_000 } else { 10_000 }),
+        draws: options.draws.unwrap_or(effort::draws(m)),
         space: if options.positive { Space::Positive } else { Space::Signed },
         prior: Prior { dof: options.prior_df, scale: options.prior_scale.unwrap_or(1.0) },
-        ..study.posterior_settings()
+        ..PosteriorBlock::settings(settings, control)
     };
-    if own.draws > MOST_DRAWS {
-        return unsupported(format!("--draws is limited to {MOST_DRAWS}"));
-    }
-    let mut block = PosteriorBlock::new(&mut study, tree, &own)?;
-    match study.complete.as_ref().filter(|sample| m <= MOST_COMPARED && sample.n() >= MIN_UNITS) {
-        Some(sample) => {
-            let light = gltm_posterior::Settings { draws: 20_000, keep: 0, budget: 2e6, progress: SILENT, ..own };
-            block.prior_probability = Some(gltm_posterior::prior_probability(m, tree, &light)?.probability());
-            block.true_trees = true_trees(&study, sample, tree, &gltm_posterior::Settings { draws: 1000, ..light });
+    let mut block = keep(&mut notes, PosteriorBlock::new(&evidence, tree, &own)?);
+    match evidence
+        .complete
+        .as_ref()
+        .filter(|complete| m <= effort::COMPARED && complete.n() >= MIN_UNITS)
+    {
+        Some(complete) => {
+            let (budget, control_of_each) = (effort::COMPARISON_CHECKS, control.quiet());
+            let light = |draws| gltm_posterior::Settings {
+                draws,
+                keep: 0,
+                budget,
+                control: control_of_each,
+                ..own
+            };
+            let prior = gltm_posterior::prior_probability(m, tree, &light(effort::PRIOR_DRAWS))?;
+            block.prior_probability = Some(prior.probability());
+            let seed = settings.seed_for("true trees");
+            block.true_trees =
+                true_trees(complete, tree, &light(effort::TRUE_TREE_DRAWS), seed, control);
+            control.check()?;
         }
-        None => study.note("no_comparison", format!(
-            "The joint probability is set beside its prior and beside true trees only with at least {MIN_UNITS} complete \
-             rows and at most {MOST_COMPARED} variables."
-        )),
+        None => notes.push(EvidenceNote::NoComparison.into()),
     }
-    Ok(study.finish(
-        "posterior",
-        PosteriorBody { tree: tree.map(|tree| tree.topology().to_string()), posterior: block },
-    ))
+    let applied = block.options();
+    let body =
+        PosteriorBody { tree: tree.map(|tree| tree.topology().to_string()), posterior: block };
+    Ok(Answer::new("posterior", settings, applied, notes, sample, body))
 }
 
 /// The correlations of the given tree, or of the best one, fitted to a Gaussian sample.
 pub(super) fn fitted_null(
     sample: &Sample,
     tree: Option<&Tree>,
-) -> Result<gltm_linalg::Matrix, AnalysisError> {
-    let data = Data::from_matrix(sample)?;
-    let fit =
-        tree.map_or_else(|| gltm_fit::search(&data, SILENT), |tree| gltm_fit::fit(&data, tree))?;
-    Ok(fit.implied().clone())
+    control: Control,
+) -> Result<Sample, AnalysisError> {
+    let estimate = Estimate::from_matrix(sample)?;
+    let fit = match tree {
+        Some(tree) => gltm_fit::fit(&estimate, tree, control.quiet())?,
+        None => gltm_fit::search(&estimate, control.quiet())?,
+    };
+    Ok(Sample::from_matrix(estimate.names(), fit.implied(), sample.n(), sample.centring())?)
 }
 
 fn true_trees(
-    study: &Study,
     sample: &Sample,
     tree: Option<&Tree>,
     settings: &gltm_posterior::Settings,
+    seed: Seed,
+    control: Control,
 ) -> Option<TrueTrees> {
-    let wishart = Wishart::new(&fitted_null(sample, tree).ok()?, sample.dof()).ok()?;
-    let (seed, count) = (study.seed("true trees"), if sample.m() <= 30 { 200 } else { 40 });
-    let counter = Counter::new(study.progress, "samples from a true tree", count);
+    let wishart =
+        Wishart::new(fitted_null(sample, tree, control).ok()?.correlation(), sample.dof()).ok()?;
+    let count = effort::true_trees(sample.m());
+    let task = control.task("samples from a true tree", count);
     let replicate = |index: usize| {
         let matrix = wishart.draw_covariance(&mut seed.stream(index));
         let drawn =
             Sample::from_matrix(sample.names(), &matrix, sample.n(), sample.centring()).ok()?;
-        counter.advance(1);
+        task.advance(1).ok()?;
         let settings = gltm_posterior::Settings { seed: seed.child("draws", index), ..*settings };
         Some(probabilities(&drawn, tree, &settings).ok()?.joint.probability())
     };

@@ -1,16 +1,19 @@
-//! `gltm search`.
+//! `search`.
 
-use super::fit::enough_rows;
 use crate::blocks::{FitBlock, PosteriorBlock};
-use crate::dataset::Study;
+use crate::note::{Noted, keep};
+use crate::prepare::{self, Prepared};
 use crate::{
-    AnalysisError, Answer, Candidate, Dataset, Difference, Exploration, Method, Settings, Verdict,
+    AnalysisError, Answer, Candidate, Conflict, Control, Dataset, Difference, Exploration,
 };
-use crate::{Setting, explore, unsupported};
-use gltm_fit::{Data, Source};
-use gltm_stats::Progress;
+use crate::{FitNote, Method, Opt, PValue, Reason, Said, Setting, Settings, Verdict, explore};
+use gltm_fit::{Estimate, Fit};
+use gltm_stats::effort::searching as effort;
 use gltm_tree::Tree;
 use serde::Serialize;
+
+/// The most resamples.
+const MOST_RESAMPLES: usize = 100_000;
 
 /// Options of [`search()`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -38,9 +41,11 @@ pub struct SearchBody {
     /// The verdict on the class of all trees.
     pub verdict: Verdict,
     /// The largest p-value of the candidates.
-    pub p_value: Option<f64>,
+    pub p_value: Option<PValue>,
+    /// Whether that is only an upper bound, since no flip reached the data.
+    pub p_value_is_bound: bool,
     /// Why the verdict is inconclusive.
-    pub reason: Option<String>,
+    pub reason: Option<Said<Reason>>,
     /// How the trees were chosen.
     pub method: Method,
     /// How many trees were fitted.
@@ -67,77 +72,93 @@ pub fn search(
     given: Option<&Tree>,
     options: SearchOptions,
     settings: &Settings,
-    progress: Progress,
+    control: Control,
 ) -> Result<Answer<SearchBody>, AnalysisError> {
-    let mut study = Study::new(dataset, given, settings, progress)?;
-    let data = enough_rows(study.data()?)?;
-    let resamples = options.resamples.unwrap_or_else(|| affordable_resamples(&mut study, &data));
-    if options.collapse.is_some_and(|least| resamples == 0 || !(0.0..=1.0).contains(&least)) {
-        return unsupported(
-            "--collapse takes a support between 0 and 1, and needs --bootstrap above 0",
-        );
-    }
-    study.options.insert("bootstrap", Setting::Count(resamples));
-    study.options.extend(options.collapse.map(|least| ("collapse", Setting::Number(least))));
-    let exploration = explore(&data, settings, progress)?;
-    let (verdict, reason) = Verdict::of(&data, exploration.p_value(), settings.alpha);
-    if exploration.method == Method::Heuristic {
-        study.note("heuristic", "The search was heuristic, so a better tree may exist.");
-    }
-    let best = &exploration.judged[0].fit;
-    tracing::debug!(resamples, "resampling");
-    let support =
-        gltm_fit::support(&data, best.tree(), resamples, study.seed("support"), progress)?;
-    let mut shares = if support.replicates > 0 { support.shares } else { Vec::new() };
-    let mut shown = best.clone();
-    if let Some(least) = options.collapse.filter(|_| !shares.is_empty()) {
-        shown =
-            gltm_fit::fit(&data, &best.tree().collapse(|edge| shares[edge - data.m()] < least))?;
-        shares.retain(|&share| share >= least);
-    }
-    let fit = FitBlock::new(&mut study, &data, &shown, &shares)?;
+    let (estimate, Prepared { sample, evidence, mut notes }) =
+        prepare::for_fitting(dataset, given, settings, control)?;
+    super::fit::check_rows(&estimate)?;
+    let resamples = keep(&mut notes, options.resamples_for(&estimate)?);
+    let exploration = explore(&estimate, settings, control)?;
+    notes.extend((exploration.method == Method::Heuristic).then_some(FitNote::Heuristic.into()));
+    let (fit, support) =
+        with_support(&exploration.judged[0].fit, resamples, options.collapse, settings, control)?;
+    notes.extend(fit.notes());
     let given_trees = Vec::from_iter(given.cloned());
-    let compared = given
-        .map(|_| Exploration::of_given(&data, &given_trees, settings, progress))
-        .transpose()?;
+    let compared = Exploration::of_given(&estimate, &given_trees, settings, control)?;
     let describe = |trees: &Exploration| {
-        trees.candidates(&data, study.complete.as_ref(), &given_trees, settings.alpha)
+        trees.candidates(evidence.complete.as_ref(), &given_trees, settings.alpha)
     };
+    let p_value = exploration.p_value();
+    let (verdict, reason) = Verdict::of(&estimate, p_value, settings.alpha);
     let body = SearchBody {
         verdict,
-        p_value: exploration.p_value(),
-        reason,
+        p_value,
+        p_value_is_bound: p_value.is_some_and(PValue::is_bound),
+        reason: reason.map(|reason| Said::new(reason, settings.idiom)),
         method: exploration.method,
         trees_fitted: exploration.fitted,
         tree: fit.tree.to_string(),
-        support: SupportInfo {
-            resamples: support.replicates,
-            collapse: options.collapse,
-            collapsed: best.tree().edges() - shown.tree().edges(),
-        },
-        fit,
+        support,
         candidates: describe(&exploration),
-        given: compared.and_then(|compared| describe(&compared).pop()),
-        difference: given.map(|given| Difference::new(given, shown.tree())),
-        posterior: super::test::posterior_beside(&mut study, None)?,
+        given: describe(&compared).pop(),
+        difference: given.map(|given| Difference::new(given, &fit.tree)).transpose()?,
+        fit,
+        posterior: keep(
+            &mut notes,
+            PosteriorBlock::beside_verdict(&evidence, None, settings, control)?,
+        ),
     };
-    Ok(study.finish("search", body))
+    let collapse = options.collapse.map(|least| ("collapse", Setting::Number(least)));
+    let applied = body
+        .posterior
+        .options()
+        .into_iter()
+        .chain([("bootstrap", Setting::Count(resamples))])
+        .chain(collapse);
+    Ok(Answer::new("search", settings, applied, notes, sample, body))
 }
 
-/// A hundred, or as many as take about twenty seconds of one core; none if that is under ten.
-fn affordable_resamples(study: &mut Study, data: &Data) -> usize {
-    let (m, n) = (data.m() as f64, data.n() as f64);
-    let correlations = match data.source() {
-        Source::Matrix(_) => 0.0,
-        Source::Complete(_) => n * m * 8e-9,
-        Source::Ordinal { .. } => m * m * (n * 1e-9 + 1e-5),
-        Source::Gaps { .. } => n * m * (m * 2e-9 + 3e-7),
-    };
-    let count = (20.0 / (correlations + m * m * 5e-6)).min(100.0) as usize;
-    match count {
-        ..10 => study.note("support_skipped", "Support would take long at this size, and was left out; ask for it with --bootstrap 100."),
-        10..100 => study.note("support_reduced", format!("To save time, support rests on {count} resamples; --bootstrap sets more.")),
-        _ => (),
+impl SearchOptions {
+    fn resamples_for(self, estimate: &Estimate) -> Result<Noted<usize>, Conflict> {
+        let count = self
+            .resamples
+            .unwrap_or_else(|| effort::resamples(estimate.m(), estimate.resample_seconds()));
+        match self.collapse {
+            _ if count > MOST_RESAMPLES => {
+                Err(Conflict::OutOfRange(Opt::Bootstrap, 0.0, MOST_RESAMPLES as f64))
+            }
+            Some(least) if !(0.0..=1.0).contains(&least) => {
+                Err(Conflict::OutOfRange(Opt::Collapse, 0.0, 1.0))
+            }
+            Some(_) if count == 0 => Err(Conflict::CollapseWithoutSupport),
+            _ if self.resamples.is_none() && count < effort::RESAMPLES => {
+                Ok((count, vec![FitNote::FewResamples(count).into()]))
+            }
+            _ => Ok((count, Vec::new())),
+        }
     }
-    if count < 10 { 0 } else { count }
+}
+
+/// The best tree with its edges' support, refitted without those that have less than `collapse`.
+fn with_support(
+    best: &Fit,
+    resamples: usize,
+    collapse: Option<f64>,
+    settings: &Settings,
+    control: Control,
+) -> Result<(FitBlock, SupportInfo), AnalysisError> {
+    tracing::debug!(resamples, "resampling");
+    let (estimate, tree) = (best.estimate(), best.tree());
+    let mut support =
+        gltm_fit::support(estimate, tree, resamples, settings.seed_for("support"), control)?;
+    let block = match collapse.filter(|_| !support.shares.is_empty()) {
+        Some(least) => {
+            let firm = tree.collapse(|edge| support.shares[edge - tree.leaves()] < least);
+            support.shares.retain(|&share| share >= least);
+            FitBlock::new(&gltm_fit::fit(estimate, &firm, control)?, &support.shares, control)?
+        }
+        None => FitBlock::new(best, &support.shares, control)?,
+    };
+    let collapsed = tree.edges() - block.tree.edges();
+    Ok((block, SupportInfo { resamples: support.replicates, collapse, collapsed }))
 }

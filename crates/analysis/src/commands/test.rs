@@ -1,21 +1,17 @@
-//! `gltm test`.
+//! `test`.
 
-use crate::blocks::{FitBlock, Misfit, PosteriorBlock, TetradOptions, TetradsBlock};
-use crate::dataset::Study;
+use crate::blocks::{FitBlock, Misfit, PosteriorBlock, TetradsBlock};
+use crate::note::{Noted, keep};
+use crate::prepare::{self, Prepared};
 use crate::{
-    AnalysisError, Answer, Candidate, Dataset, Difference, Exploration, Method, Settings, Verdict,
+    AnalysisError, Answer, Candidate, Control, Dataset, Difference, Exploration, FitNote, Method,
 };
-use crate::{explore, judge, unsupported};
-use gltm_fit::{Data, Fit, Indices, MIN_UNITS};
-use gltm_stats::{Progress, SILENT, tail};
-use gltm_tree::Tree;
+use crate::{Note, PValue, Reason, Said, Settings, TreeFault, Verdict, explore, judge};
+use gltm_fit::{Estimate, Fit, Indices, MIN_UNITS};
+use gltm_stats::effort::testing as effort;
+use gltm_tree::{Group, Tree};
 use itertools::Itertools;
 use serde::Serialize;
-
-/// Posterior draws in every answer.
-const DRAWS: usize = 10_000;
-/// The given trees' number times the square of their size stays below this, and so do the groups'.
-const MOST_WORK: usize = 3_000_000;
 
 /// The findings of [`test()`].
 #[derive(Clone, Debug, Serialize)]
@@ -23,9 +19,11 @@ pub struct TestBody {
     /// The verdict: on the given tree, on the best of several, or on all trees.
     pub verdict: Verdict,
     /// The calibrated p-value; with several trees, the largest.
-    pub p_value: Option<f64>,
+    pub p_value: Option<PValue>,
+    /// Whether that is only an upper bound, since no flip reached the data.
+    pub p_value_is_bound: bool,
     /// Why the verdict is inconclusive.
-    pub reason: Option<String>,
+    pub reason: Option<Said<Reason>>,
     /// How the trees were chosen.
     pub method: Method,
     /// How many trees were fitted.
@@ -62,7 +60,7 @@ pub struct GroupRow {
     /// The verdict on its subtree.
     pub verdict: Verdict,
     /// The p-value, adjusted for the number of groups.
-    pub p_value: Option<f64>,
+    pub p_value: Option<PValue>,
     /// Its root mean square residual correlation.
     pub srmr: f64,
     /// Its worst pair.
@@ -77,7 +75,7 @@ pub struct Nearby {
     /// The verdict on it. It was chosen to fit these rows, so passing is weak evidence.
     pub verdict: Verdict,
     /// Its p-value.
-    pub p_value: Option<f64>,
+    pub p_value: Option<PValue>,
     /// Its likelihood ratio statistic.
     pub chi_square: Option<f64>,
     /// Its degrees of freedom.
@@ -92,61 +90,54 @@ pub fn test(
     dataset: Dataset,
     trees: &[Tree],
     settings: &Settings,
-    progress: Progress,
+    control: Control,
 ) -> Result<Answer<TestBody>, AnalysisError> {
-    let mut study = Study::new(dataset, trees.first(), settings, progress)?;
-    let data = study.data()?;
-    let distinct: Vec<Tree> = trees.iter().unique_by(|tree| tree.splits()).cloned().collect();
-    if distinct.len() < trees.len() {
-        study.note(
-            "repeated_trees",
-            format!(
-                "The {} trees have {} different shapes, each tested once.",
-                trees.len(),
-                distinct.len()
-            ),
-        );
-    }
-    let most = (MOST_WORK / data.m().pow(2)).clamp(5, 2000);
-    if distinct.len() > most {
-        return unsupported(format!(
-            "at most {most} different trees of this size can be compared, and there are {}",
-            distinct.len()
-        ));
-    }
+    let (estimate, Prepared { sample, evidence, mut notes }) =
+        prepare::for_fitting(dataset, trees.first(), settings, control)?;
+    let distinct = keep(&mut notes, distinct(trees)?);
     tracing::debug!(trees = distinct.len(), "fitting and testing");
     let exploration = match &distinct[..] {
-        _ if data.n() < MIN_UNITS => None,
-        [] => Some(explore(&data, settings, progress)?),
-        given => Some(Exploration::of_given(&data, given, settings, progress)?),
+        _ if estimate.n() < MIN_UNITS => None,
+        [] => Some(explore(&estimate, settings, control)?),
+        given => Some(Exploration::of_given(&estimate, given, settings, control)?),
     };
     let p_value = exploration.as_ref().and_then(Exploration::p_value);
-    let (verdict, reason) = Verdict::of(&data, p_value, settings.alpha);
-    if let Some(reason) = &reason {
-        study.note("inconclusive", format!("The verdict is inconclusive: {reason}."));
-    }
+    let (verdict, reason) = Verdict::of(&estimate, p_value, settings.alpha);
+    notes.extend(reason.clone().map(|reason| FitNote::Inconclusive(reason).into()));
 
     let leader = exploration.as_ref().map(|exploration| exploration.leader(settings.alpha));
     let tree = leader.map(|leader| leader.fit.tree()).or(trees.first());
-    let fit =
-        leader.map(|leader| FitBlock::new(&mut study, &data, &leader.fit, &[])).transpose()?;
+    let fit = leader.map(|leader| FitBlock::new(&leader.fit, &[], control)).transpose()?;
+    notes.extend(fit.iter().flat_map(FitBlock::notes));
     let (mut misfit, mut groups, mut nearby) = (Misfit::default(), Vec::new(), None);
-    if let Some(((leader, test), block)) =
-        leader.and_then(|leader| Some((leader, leader.test.as_ref()?))).zip(fit.as_ref())
+    if let (Some(leader), Some(block)) = (leader, &fit)
+        && let Some(test) = &leader.test
     {
-        misfit = Misfit::new(&study, &data, &leader.fit, block, test)?;
-        groups = test_groups(&mut study, &data, leader.fit.tree());
-        if verdict == Verdict::Rejected && !trees.is_empty() && data.m() > 3 {
-            nearby = look_nearby(&mut study, &data, &leader.fit).unwrap_or_else(|fault| {
-                study.note("nearby_skipped", format!("No nearby tree could be tested: {fault}."));
-                None
-            });
+        misfit = Misfit::new(&leader.fit, block, test, &evidence, settings.top)?;
+        groups = keep(&mut notes, test_groups(&estimate, leader.fit.tree(), settings, control));
+        if verdict == Verdict::Rejected && !trees.is_empty() && estimate.m() > 3 {
+            nearby = keep(&mut notes, look_nearby(&leader.fit, settings, control));
         }
     }
+    let given_tree = tree.filter(|_| !trees.is_empty());
+    let posterior =
+        keep(&mut notes, PosteriorBlock::beside_verdict(&evidence, given_tree, settings, control)?);
+    let tetrads = tree.map(|tree| {
+        TetradsBlock::beside_verdict((&evidence, Some(&estimate)), tree, settings, control)
+    });
+    let tetrads = tetrads.transpose()?.map(|noted| keep(&mut notes, noted));
+    let applied = posterior
+        .options()
+        .into_iter()
+        .chain(tetrads.iter().flat_map(TetradsBlock::options))
+        .collect_vec();
+    let candidates =
+        |all: &Exploration| all.candidates(evidence.complete.as_ref(), trees, settings.alpha);
     let body = TestBody {
         verdict,
         p_value,
-        reason,
+        p_value_is_bound: p_value.is_some_and(PValue::is_bound),
+        reason: reason.map(|reason| Said::new(reason, settings.idiom)),
         method: exploration.as_ref().map_or(Method::Given, |exploration| exploration.method),
         trees_fitted: exploration.as_ref().map_or(0, |exploration| exploration.fitted),
         tree: tree.map(Tree::to_string),
@@ -154,114 +145,101 @@ pub fn test(
         misfit,
         groups,
         nearby,
-        candidates: exploration
-            .iter()
-            .flat_map(|e| e.candidates(&data, study.complete.as_ref(), trees, settings.alpha))
-            .collect(),
-        posterior: posterior_beside(&mut study, tree.filter(|_| !trees.is_empty()))?,
-        tetrads: tree
-            .map(|tree| {
-                TetradsBlock::new(
-                    &mut study,
-                    Some(&data),
-                    Some(tree),
-                    &TetradOptions::default(),
-                    false,
-                )
-            })
-            .transpose()?,
+        candidates: exploration.iter().flat_map(candidates).collect(),
+        posterior,
+        tetrads,
     };
-    Ok(study.finish("test", body))
+    Ok(Answer::new("test", settings, applied, notes, sample, body))
 }
 
-/// The posterior as it stands beside a verdict.
-pub(super) fn posterior_beside(
-    study: &mut Study,
-    tree: Option<&Tree>,
-) -> Result<PosteriorBlock, AnalysisError> {
-    let settings =
-        gltm_posterior::Settings { draws: DRAWS, budget: 2e7, ..study.posterior_settings() };
-    study.note(
-        "not_requested",
-        "Only `gltm posterior` sets the joint probability beside its prior and true trees.",
-    );
-    PosteriorBlock::new(study, tree, &settings)
+/// One tree of each shape.
+fn distinct(trees: &[Tree]) -> Result<Noted<Vec<Tree>>, TreeFault> {
+    if let Some(other) = trees.iter().position(|tree| tree.names() != trees[0].names()) {
+        return Err(TreeFault::OtherLeaves(other + 1));
+    }
+    let distinct = trees.iter().unique_by(|tree| tree.splits()).cloned().collect_vec();
+    let (count, most) =
+        (distinct.len(), effort::given_trees(trees.first().map_or(0, Tree::leaves)));
+    if count > most {
+        return Err(TreeFault::TooManyTrees { count, most });
+    }
+    let repeats = (count < trees.len()).then(|| FitNote::RepeatedTrees(trees.len(), count).into());
+    Ok((distinct, Vec::from_iter(repeats)))
 }
 
-fn test_groups(study: &mut Study, data: &Data, tree: &Tree) -> Vec<GroupRow> {
-    let mut groups: Vec<_> =
-        tree.groups().filter(|group| (4..data.m()).contains(&group.leaves.len())).collect();
-    groups.sort_by_key(|group| {
-        tree.below(tree.root()).iter().position(|&leaf| leaf == group.leaves[0])
-    });
+fn test_groups(
+    estimate: &Estimate,
+    tree: &Tree,
+    settings: &Settings,
+    control: Control,
+) -> Noted<Vec<GroupRow>> {
+    let written_place =
+        |group: &Group| tree.below(tree.root()).iter().position(|&leaf| leaf == group.leaves[0]);
+    let testable = tree.groups().filter(|group| (4..estimate.m()).contains(&group.leaves.len()));
+    let mut groups = testable.sorted_by_key(written_place).collect_vec();
     let (all, mut work) = (groups.len(), 0);
     groups.retain(|group| {
-        let cost = group.leaves.len().pow(2).max(group.leaves.len() * data.n() / 200);
-        work += cost;
-        work <= MOST_WORK / 10
+        work += effort::group_cost(group.leaves.len(), estimate.n());
+        work <= effort::GROUPS
     });
-    if groups.len() < all {
-        study.note(
-            "groups_skipped",
-            format!(
-                "To save time, only the first {} of {all} named groups were tested alone.",
-                groups.len()
-            ),
-        );
-    }
-    let (settings, count) = (study.settings, groups.len() as f64);
-    let row = |group: &gltm_tree::Group| {
-        let subtree = tree.prune_to(&group.leaves)?;
-        let part = data.select(subtree.names())?;
-        let level = Settings { alpha: (settings.alpha / count).max(1e-3), ..settings.clone() };
-        let judged = judge(&part, gltm_fit::fit(&part, &subtree)?, &level, SILENT)?;
-        let p_value = judged.p_value().map(|p| tail::bonferroni(p, count));
-        let worst = judged.test.as_ref().and_then(|test| test.pairs.first());
-        Ok(GroupRow {
-            name: group.name.into(),
-            variables: tree.names_of(&group.leaves),
-            n: part.rows().map_or(part.n(), |rows| rows.rows_with(1).len()),
-            verdict: Verdict::of(&part, p_value, settings.alpha).0,
-            p_value,
-            srmr: Indices::new(&part, &judged.fit).srmr,
-            worst_pair: worst
-                .map(|worst| [worst.place.0, worst.place.1].map(|i| part.names()[i].clone())),
-        })
-    };
+    let mut notes =
+        Vec::from_iter((groups.len() < all).then(|| FitNote::GroupsSkipped(groups.len(), all)));
     let mut rows = Vec::new();
     for group in &groups {
-        match row(group) {
-            Ok(found) => rows.push(found),
-            Err::<_, AnalysisError>(fault) => study.note(
-                "group_not_tested",
-                format!("`{}` was not tested alone: {fault}.", group.name),
-            ),
+        match test_group(estimate, (tree, group, groups.len() as f64), settings, control.quiet()) {
+            Ok(row) => rows.push(row),
+            Err(fault) => notes.push(FitNote::GroupNotTested(group.name.into(), fault)),
         }
     }
-    rows
+    (rows, notes.into_iter().map(Note::from).collect())
 }
 
-fn look_nearby(
-    study: &mut Study,
-    data: &Data,
-    given: &Fit,
-) -> Result<Option<Nearby>, AnalysisError> {
-    if data.m() > 600 {
-        study.note(
-            "nearby_skipped",
-            "With this many variables no nearby tree is looked for; `gltm search` does that.",
-        );
-        return Ok(None);
+/// Tests one of `count` groups of a tree on its own variables.
+fn test_group(
+    estimate: &Estimate,
+    (tree, group, count): (&Tree, &Group, f64),
+    settings: &Settings,
+    control: Control,
+) -> Result<GroupRow, AnalysisError> {
+    let subtree = tree.prune_to(&group.leaves)?;
+    let part = estimate.select(subtree.names(), control)?;
+    let level =
+        Settings { alpha: (settings.alpha / count).max(effort::GROUP_ALPHA), ..settings.clone() };
+    let judged = judge(gltm_fit::fit(&part, &subtree, control)?, &level, control)?;
+    let p_value = judged.p_value().map(|p| p.among(count));
+    let worst = judged.test.as_ref().and_then(|test| test.pairs.first());
+    Ok(GroupRow {
+        name: group.name.into(),
+        variables: tree.names_of(&group.leaves),
+        n: part.rows().map_or(part.n(), |rows| rows.rows_with(1).len()),
+        verdict: Verdict::of(&part, p_value, settings.alpha).0,
+        p_value,
+        srmr: Indices::new(&judged.fit).srmr,
+        worst_pair: worst
+            .map(|worst| [worst.place.0, worst.place.1].map(|i| part.names()[i].clone())),
+    })
+}
+
+fn look_nearby(given: &Fit, settings: &Settings, control: Control) -> Noted<Option<Nearby>> {
+    if given.estimate().m() > effort::NEARBY {
+        return (None, vec![FitNote::NearbyTooLarge.into()]);
     }
     tracing::debug!("looking for a nearby tree");
-    let judged = judge(data, gltm_fit::improve(data, given)?, study.settings, study.progress)?;
-    let indices = Indices::new(data, &judged.fit);
-    Ok(Some(Nearby {
+    match nearby(given, settings, control) {
+        Ok(nearby) => (Some(nearby), Vec::new()),
+        Err(fault) => (None, vec![FitNote::NearbyFailed(fault).into()]),
+    }
+}
+
+fn nearby(given: &Fit, settings: &Settings, control: Control) -> Result<Nearby, AnalysisError> {
+    let judged = judge(gltm_fit::improve(given, control)?, settings, control)?;
+    let indices = Indices::new(&judged.fit);
+    Ok(Nearby {
         tree: judged.fit.tree().to_string(),
-        verdict: Verdict::of(data, judged.p_value(), study.settings.alpha).0,
+        verdict: Verdict::of(given.estimate(), judged.p_value(), settings.alpha).0,
         p_value: judged.p_value(),
         chi_square: indices.chi_square,
         df: indices.df,
-        difference: Difference::new(given.tree(), judged.fit.tree()),
-    }))
+        difference: Difference::new(given.tree(), judged.fit.tree())?,
+    })
 }

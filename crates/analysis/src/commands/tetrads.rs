@@ -1,9 +1,11 @@
-//! `gltm tetrads`.
+//! `tetrads`.
 
-use crate::blocks::{TetradOptions, TetradsBlock};
-use crate::dataset::Study;
-use crate::{AnalysisError, Answer, Dataset, Settings, unsupported};
-use gltm_stats::Progress;
+use crate::blocks::{TetradOptions, TetradSet, TetradsBlock};
+use crate::evidence::Evidence;
+use crate::note::keep;
+use crate::prepare::{self, Prepared};
+use crate::{AnalysisError, Answer, Conflict, Control, Dataset, Opt, PValue, Setting, Settings};
+use gltm_frame::names::{self, Mismatch};
 use gltm_tree::{Paths, Tree};
 use serde::Serialize;
 
@@ -25,60 +27,69 @@ pub fn tetrads(
     tree: Option<&Tree>,
     options: &TetradOptions,
     settings: &Settings,
-    progress: Progress,
+    control: Control,
 ) -> Result<Answer<TetradsBody>, AnalysisError> {
-    let mut study = Study::new(dataset, tree, settings, progress)?;
-    study.refuse_dependence()?;
-    if study.names().len() < 4 {
-        return unsupported(
-            "a tetrad needs 4 variables, and there are 3; `gltm test` and `gltm posterior` work with 3",
-        );
+    match options.bootstrap {
+        Some(draws) if !(1..=MOST_DRAWS).contains(&draws) => {
+            return Err(Conflict::OutOfRange(Opt::Bootstrap, 1.0, MOST_DRAWS as f64).into());
+        }
+        Some(_) if tree.is_none() => return Err(Conflict::Needs(Opt::Bootstrap, Opt::Tree).into()),
+        _ => (),
     }
-    if options.bootstrap.is_some_and(|draws| tree.is_none() || !(1..=MOST_DRAWS).contains(&draws)) {
-        return unsupported(format!(
-            "--bootstrap takes 1 to {MOST_DRAWS} draws from a fitted tree, so it needs --tree"
-        ));
+    let options = &spelt_as(dataset.names(), options.clone())?;
+    let (estimate, Prepared { sample, evidence, mut notes }) =
+        prepare::for_evidence(dataset, tree, settings, true, control)?;
+    if sample.variables.len() < 4 {
+        return Err(AnalysisError::NoTetrads);
     }
-    let data = study.is_ordinal().then(|| study.data()).transpose()?;
-    let mut block = TetradsBlock::new(&mut study, data.as_ref(), tree, options, true)?;
-    if let Some((draws, tree)) = options.bootstrap.zip(tree) {
-        block.bootstrap_p_value = Some(bootstrap(&study, &block, tree, options, draws)?);
+    let data = (&evidence, estimate.as_ref());
+    let mut block =
+        keep(&mut notes, TetradsBlock::in_full(data, tree, options, settings, control)?);
+    if let Some(tree) = tree {
+        block.bootstrap_p_value = bootstrap(&evidence, &block, tree, options, settings, control)?;
     }
-    Ok(study.finish(
-        "tetrads",
-        TetradsBody { tree: tree.map(|tree| tree.topology().to_string()), tetrads: block },
-    ))
+    let draws = options.bootstrap.map(|draws| ("bootstrap", Setting::Count(draws)));
+    let applied = block.options().into_iter().chain(draws);
+    let body = TetradsBody { tree: tree.map(|tree| tree.topology().to_string()), tetrads: block };
+    Ok(Answer::new("tetrads", settings, applied, notes, sample, body))
 }
 
+/// The options with their names as the data spell them.
+fn spelt_as(
+    variables: &[String],
+    mut options: TetradOptions,
+) -> Result<TetradOptions, AnalysisError> {
+    let listed = match &mut options.set {
+        TetradSet::Listed(quartets) => quartets.as_flattened_mut(),
+        _ => &mut [],
+    };
+    for name in listed.iter_mut().chain(options.split.iter_mut().flatten()) {
+        let unmatched = || AnalysisError::Unmatched(Mismatch::new(&[&name], variables, "variable"));
+        *name = variables[names::find(&[&name], variables)[0].ok_or_else(unmatched)?].clone();
+    }
+    Ok(options)
+}
+
+/// The p-value of T among samples from the fitted tree, if it was asked for.
 fn bootstrap(
-    study: &Study,
+    evidence: &Evidence,
     block: &TetradsBlock,
     tree: &Tree,
     options: &TetradOptions,
-    draws: usize,
-) -> Result<f64, AnalysisError> {
-    let Some((sample, quartets)) = block.basis(study) else {
-        return unsupported("too few rows are complete for --bootstrap");
-    };
-    let leaves: Vec<usize> = (0..tree.leaves())
-        .filter(|&leaf| sample.names().binary_search(&tree.names()[leaf]).is_ok())
-        .collect();
-    let subtree = tree.prune_to(&leaves)?;
+    settings: &Settings,
+    control: Control,
+) -> Result<Option<PValue>, AnalysisError> {
+    let Some(draws) = options.bootstrap else { return Ok(None) };
+    let sample = block.rows(evidence).ok_or(AnalysisError::TooFewCompleteRows(Opt::Bootstrap))?;
+    let subtree = tree.prune_to(&gltm_stats::positions(tree.names(), sample.names())?)?;
     let paths = Paths::new(&subtree);
-    if let Some(k) = quartets.iter().position(|&quartet| !paths.implies(quartet)) {
-        return unsupported(format!(
-            "--bootstrap draws from the tree, which does not make the tetrad {} vanish",
-            block.tested[k].join(",")
-        ));
+    let leaf = |name: &String| subtree.names().partition_point(|other| other < name);
+    if let Some(quartet) =
+        block.tested.iter().find(|quartet| !paths.implies(quartet.each_ref().map(leaf)))
+    {
+        return Err(Conflict::TetradNotImplied(quartet.clone()).into());
     }
-    let null = super::posterior::fitted_null(&sample, Some(&subtree))?;
-    Ok(gltm_tetrad::bootstrap(
-        &sample,
-        &quartets,
-        options.form(),
-        &null,
-        draws,
-        study.seed("bootstrap"),
-        study.progress,
-    )?)
+    let null = super::posterior::fitted_null(&sample, Some(&subtree), control)?;
+    let (form, seed) = (options.form(), settings.seed_for("bootstrap"));
+    Ok(Some(gltm_tetrad::bootstrap(&sample, &block.tested, form, &null, draws, seed, control)?))
 }

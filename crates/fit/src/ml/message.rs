@@ -1,12 +1,13 @@
 //! What the leaves of a subtree say about the node at its top.
 //!
-//! They say it through one linear score, z = E[node | leaves]. The objective of a whole tree is
-//! the sum of its parts' objectives and a term in their scores, so an edge or a graft can be
+//! They say it through one linear predictor, z = E[node | leaves]. The objective of a whole tree is
+//! the sum of its parts' objectives and a term in their predictors, so an edge or a graft can be
 //! optimised exactly from a few numbers.
 
 use gltm_linalg::{Matrix, simd, vector};
+use gltm_stats::root::{self, Probe};
 
-/// A score in three numbers.
+/// A predictor in three numbers.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Summary {
     /// Its variance under the model, which is also the share of the node that it explains.
@@ -18,14 +19,14 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
-    /// The score for the node at the other end of an edge.
+    /// The predictor for the node at the other end of an edge.
     #[inline(always)]
     pub fn through(self, edge: f64) -> Self {
         let square = edge * edge;
         Self { reliability: square * self.reliability, variance: square * self.variance, ..self }
     }
 
-    /// The score from two scores for one node that have covariance `cross` in the data, and the
+    /// The predictor from two predictors for one node that have covariance `cross` in the data, and the
     /// weight of each in it. The objective is left for [`Summary::join`], as it needs a logarithm.
     #[inline(always)]
     fn blend(self, other: Self, cross: f64) -> (Self, [f64; 2]) {
@@ -46,7 +47,7 @@ impl Summary {
         (Self { value: self.value + other.value + link, ..blend }, weights)
     }
 
-    /// The best correlation for an edge between two scores, starting the search from `guess`.
+    /// The best correlation for an edge between two predictors, starting the search from `guess`.
     ///
     /// With Q the product of the reliabilities, A = q₂c₁ + q₁c₂ and B = |cross|, its size is the one
     /// positive root of Q²θ³ − QBθ² + (A − Q)θ − B, or 1 if that is larger.
@@ -59,25 +60,19 @@ impl Summary {
             return guess;
         }
         let cubic = |t: f64| ((q * q * t - q * b) * t + a - q) * t - b;
-        let (mut low, mut high, mut t) = (0.0, 1.0, guess.abs());
         if cubic(1.0) <= 0.0 {
             return 1f64.copysign(cross);
         }
-        for _ in 0..60 {
-            let value = cubic(t);
-            *(if value > 0.0 { &mut high } else { &mut low }) = t;
-            let next = t - value / ((3.0 * q * q * t - 2.0 * q * b) * t + a - q);
-            if (low..=high).contains(&next) && (next - t).abs() < 1e-6 {
-                return next.copysign(cross);
-            }
-            t = if low < next && next < high { next } else { (low + high) / 2.0 };
-        }
-        t.copysign(cross)
+        let newton = |t: f64| {
+            let (value, slope) = (cubic(t), (3.0 * q * q * t - 2.0 * q * b) * t + a - q);
+            Probe { is_past_root: value > 0.0, proposal: t - value / slope }
+        };
+        root::bracketed((0.0, 1.0), guess.abs(), 1e-6, newton).copysign(cross)
     }
 }
 
-/// Joins three scores at a new node, improving `edges` from the first on, and gives the objective.
-/// `cross[k]` is the covariance of the two scores other than k.
+/// Joins three predictors at a new node, improving `edges` from the first on, and gives the objective.
+/// `cross[k]` is the covariance of the two predictors other than k.
 pub(crate) fn best_tripod(
     parts: [Summary; 3],
     cross: [f64; 3],
@@ -97,7 +92,7 @@ pub(crate) fn best_tripod(
     parts[0].through(x).join(rest, x * (a * y * cross[2] + b * z * cross[1])).0.value
 }
 
-/// A score as weights w on the variables.
+/// A predictor as weights w on the variables.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Message {
     pub summary: Summary,
@@ -114,7 +109,7 @@ impl Message {
         Self { summary: Summary { reliability: 1.0, variance: 1.0, value: 1.0 }, vectors }
     }
 
-    /// The covariance of two scores in the data.
+    /// The covariance of two predictors in the data.
     #[inline]
     pub fn cross(&self, other: &Self) -> f64 {
         let m = self.vectors.len() / 2;
@@ -124,7 +119,7 @@ impl Message {
         )
     }
 
-    /// The squared correlation in the data of each of some scores with each of some others.
+    /// The squared correlation in the data of each of some predictors with each of some others.
     pub fn squared_correlations(first: &[Self], second: &[Self]) -> Matrix {
         let stack = |messages: &[Self], half: usize| {
             let m = messages[0].vectors.len() / 2;

@@ -2,13 +2,13 @@
 
 use super::sides::{forms, times_sides};
 use gltm_linalg::{Cholesky, Matrix, vector};
+use gltm_stats::{Control, effort};
 use gltm_tree::Tree;
 
 /// The gradient, in units of its standard deviation for one row, at which iteration stops.
 const FINISHED: f64 = 1e-8;
 /// The gradient that is still accepted once rounding error stops all progress.
 const ACCEPTED: f64 = 1e-4;
-const MOST_STEPS: usize = 300;
 
 /// Edges with what they give.
 pub(super) struct Optimum {
@@ -22,7 +22,7 @@ pub(super) struct Optimum {
 impl Optimum {
     fn at(tree: &Tree, target: &Matrix, edges: Vec<f64>) -> Option<Self> {
         let leaves: Vec<usize> = (0..tree.leaves()).collect();
-        let implied = tree.node_correlations(&edges).block(&leaves);
+        let implied = tree.node_correlations(&edges).ok()?.block(&leaves);
         let factor = Cholesky::new(&implied).ok()?;
         let precision = factor.inverse();
         let value = factor.log_det() + precision.inner(target);
@@ -30,18 +30,29 @@ impl Optimum {
     }
 }
 
-/// The nearest local minimum, or `None` if the projected gradient does not vanish.
-pub(super) fn polish(tree: &Tree, target: &Matrix, edges: Vec<f64>) -> Option<Optimum> {
+/// The nearest local minimum, or `None` if the projected gradient does not vanish or the run
+/// is stopped.
+pub(super) fn polish(
+    tree: &Tree,
+    target: &Matrix,
+    edges: Vec<f64>,
+    control: Control,
+) -> Option<Optimum> {
     let mut now = Optimum::at(tree, target, edges)?;
     let (mut damping, mut steps, mut stalled) = (1e-9, 0, false);
     loop {
+        control.check().ok()?;
         let slope = Slope::new(tree, target, &now);
         let steepest = slope.open.iter().map(|&e| slope.gradient[e].abs()).fold(0.0, f64::max);
-        if steepest < FINISHED || steps == MOST_STEPS || (stalled && steepest < ACCEPTED) {
+        if steepest < FINISHED
+            || steps == effort::fitting::NEWTON_STEPS
+            || (stalled && steepest < ACCEPTED)
+        {
             return (steepest < ACCEPTED).then_some(now);
         }
         let hessian = slope.hessian(tree, &now);
         let next = loop {
+            control.check().ok()?;
             let trial = slope.step(&hessian, &now.edges, damping);
             let trial = trial.and_then(|edges| Optimum::at(tree, target, edges));
             match trial.filter(|trial| trial.value < now.value) {
@@ -94,7 +105,7 @@ impl Slope {
         let count = now.edges.len();
         let (k, w) =
             (forms(tree, &now.edges, &now.precision), forms(tree, &now.edges, &self.residual));
-        let paths = tree.node_correlations(&now.edges);
+        let paths = tree.node_correlations(&now.edges).expect("one correlation an edge");
         let term = |first: (usize, usize), second: (usize, usize)| {
             k[first] * (k[second] - 2.0 * w[second])
         };

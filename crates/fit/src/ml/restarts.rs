@@ -1,98 +1,98 @@
 //! Guarding against local optima, which arise where edges are weak or at a bound.
 
-use super::network::Network;
 use super::newton::{Optimum, polish};
-use crate::FitError;
+use super::working_tree::WorkingTree;
 use gltm_linalg::Matrix;
-use gltm_stats::{Seed, Stream};
-use gltm_tree::Tree;
+use gltm_stats::effort::fitting as effort;
+use gltm_stats::{Control, Seed, Stream};
+use gltm_tree::{Tree, is_at_bound};
 
 /// An edge below this may belong to a node that could as well sit elsewhere.
 const WEAK: f64 = 0.3;
-/// A restart must gain this much to count.
+/// A restart must gain this much to count; less is rounding error.
 const GAIN: f64 = 1e-9;
-/// Trees up to this size can afford Newton's method after every restart.
-const SMALL: usize = 12;
+/// A restart whose edges differ from the best by more than this has found another basin.
+const ELSEWHERE: f64 = 0.05;
+/// Newton's method can gain about this much on a restart that has not quite converged.
+const UNPOLISHED: f64 = 1e-3;
 
-pub(super) fn best_fit(tree: &Tree, target: &Matrix) -> Result<Optimum, FitError> {
+/// The best optimum found, or `None` if no start converges or the run is stopped.
+pub(super) fn best_fit(tree: &Tree, target: &Matrix, control: Control) -> Option<Optimum> {
     let m = tree.leaves();
     let mut stream = Seed(0).child("restarts", 0).stream(0);
-    let mut network = Network::new(target, tree, &vec![0.7; tree.edges()]);
-    let all = network.all();
-    network.align_signs();
-    network.relax(&all, 20, 1e-5);
-    let mut best = polish(tree, target, network.edges().to_vec());
-    let keep_better = |best: &mut Option<Optimum>, network: &Network| {
-        let other = polish(tree, target, network.edges().to_vec());
+    let mut working = WorkingTree::new(target, tree, &vec![0.7; tree.edges()]);
+    let all = working.all();
+    working.align_signs();
+    working.relax(&all, effort::FIRST_PASSES, 1e-5);
+    let mut best = polish(tree, target, working.edges().to_vec(), control);
+    let keep_better = |best: &mut Option<Optimum>, working: &WorkingTree| {
+        let other = polish(tree, target, working.edges().to_vec(), control);
         let bar = best.as_ref().map_or(f64::INFINITY, |best| best.value - GAIN);
         if other.as_ref().is_some_and(|other| other.value < bar) {
             *best = other;
         }
     };
 
-    let doubtful = |best: &Option<Optimum>| {
-        best.as_ref().is_none_or(|best| !doubtful_edges(&best.edges).is_empty())
-    };
-    let restarts = (2_000_000 / (m * m)).clamp(2, 24);
-    for restart in 0..if doubtful(&best) { restarts } else { restarts.min(3) } {
-        scatter(&mut network, &all, &mut stream);
+    let is_doubtful = best.as_ref().is_none_or(|best| !doubtful_edges(&best.edges).is_empty());
+    for restart in 0..effort::restarts(m, is_doubtful) {
+        control.check().ok()?;
+        scatter(&mut working, &all, &mut stream);
         if restart % 2 == 0 {
-            network.align_signs();
+            working.align_signs();
         }
-        let value = network.relax(&all, 30, 1e-6);
-        let margin = if m <= SMALL { 1e-3 } else { -GAIN };
-        let is_new = |best: &Optimum| {
-            let moved = best
-                .edges
-                .iter()
-                .zip(network.edges())
-                .any(|(a, b)| (a.abs() - b.abs()).abs() > 0.05);
-            value < best.value - GAIN || (moved && value < best.value + margin)
-        };
-        if best.as_ref().is_none_or(is_new) {
-            keep_better(&mut best, &network);
+        let value = working.relax(&all, effort::RESTART_PASSES, 1e-6);
+        if best.as_ref().is_none_or(|best| may_beat(best, working.edges(), value)) {
+            keep_better(&mut best, &working);
         }
     }
 
-    for _ in 0..5 {
-        let Some(Optimum { edges, value, .. }) = &best else { break };
-        all.iter().for_each(|&edge| network.set(edge, edges[edge]));
-        if !restart_locally(&mut network, *value, &mut stream) {
+    for _ in 0..effort::LOCAL_ROUNDS {
+        control.check().ok()?;
+        let Optimum { edges, value, .. } = best.as_ref()?;
+        all.iter().for_each(|&edge| working.set(edge, edges[edge]));
+        if !restart_locally(&mut working, *value, &mut stream) {
             break;
         }
-        keep_better(&mut best, &network);
+        keep_better(&mut best, &working);
     }
-    best.ok_or(FitError::NotConverged)
+    best
+}
+
+/// Whether a restart that ended at these edges deserves Newton's method.
+fn may_beat(best: &Optimum, edges: &[f64], value: f64) -> bool {
+    let is_small = best.implied.rows() <= effort::ALWAYS_POLISHED;
+    let has_moved =
+        best.edges.iter().zip(edges).any(|(a, b)| (a.abs() - b.abs()).abs() > ELSEWHERE);
+    value < best.value - GAIN || (is_small && has_moved && value < best.value + UNPOLISHED)
 }
 
 fn doubtful_edges(edges: &[f64]) -> Vec<usize> {
-    (0..edges.len()).filter(|&e| !(WEAK..1.0).contains(&edges[e].abs())).collect()
+    (0..edges.len()).filter(|&e| edges[e].abs() < WEAK || is_at_bound(edges[e])).collect()
 }
 
 /// Random values, many near 0 or ±1, because local optima differ in which leaf a node follows.
-fn scatter(network: &mut Network, edges: &[usize], stream: &mut Stream) {
+fn scatter(working: &mut WorkingTree, edges: &[usize], stream: &mut Stream) {
     for &edge in edges {
         let size = 0.5 + 0.47 * stream.uniform(0.0, std::f64::consts::PI).cos();
-        network.set(edge, if stream.below(2) == 0 { size } else { -size });
+        working.set(edge, if stream.below(2) == 0 { size } else { -size });
     }
 }
 
 /// Restarts the neighbourhood of each doubtful edge, as far as a budget of work goes, since in a
 /// large tree no whole restart gets every neighbourhood right. Says whether anything was gained.
-fn restart_locally(network: &mut Network, start: f64, stream: &mut Stream) -> bool {
-    let mut centres = doubtful_edges(network.edges());
+fn restart_locally(working: &mut WorkingTree, start: f64, stream: &mut Stream) -> bool {
+    let mut centres = doubtful_edges(working.edges());
     stream.shuffle(&mut centres);
-    let (mut value, mut budget) =
-        (start, (3_000_000 / network.leaves()).min(150 * network.leaves()));
+    let (mut value, mut budget) = (start, effort::restarted_edges(working.leaves()));
     for (radius, &centre) in (1..=3).flat_map(|radius| centres.iter().map(move |c| (radius, c))) {
-        let near = network.around(centre, radius);
+        let near = working.around(centre, radius);
         let Some(left) = budget.checked_sub(near.len()) else { break };
         budget = left;
-        let saved: Vec<f64> = near.iter().map(|&edge| network.edges()[edge]).collect();
-        scatter(network, &near, stream);
-        match network.relax(&near, 15, 1e-6) {
+        let saved = working.values_of(&near);
+        scatter(working, &near, stream);
+        match working.relax(&near, effort::LOCAL_PASSES, 1e-6) {
             better if better < value - 1e-7 => value = better,
-            _ => near.iter().zip(saved).for_each(|(&edge, old)| network.set(edge, old)),
+            _ => working.set_each(&near, &saved),
         }
     }
     value < start

@@ -1,22 +1,30 @@
 //! A first tree that relies on short distances only, since long paths are mostly noise.
 
-use super::moves::Climber;
-use crate::ml::network::Network;
+use super::climb::Climber;
+use crate::ml::working_tree::WorkingTree;
 use gltm_linalg::Matrix;
-use gltm_stats::Stream;
+use gltm_stats::{Cancelled, Control, Stream};
 
 /// Adds the leaves in the order of Chow and Liu's spanning tree. Each starts beside the leaf that
 /// it correlates with most, and moves to the most likely place nearby. A stream varies the order.
-pub(super) fn grow<'a>(r: &'a Matrix, n: usize, stream: Option<&mut Stream>) -> Climber<'a> {
+pub(super) fn grow<'a>(
+    r: &'a Matrix,
+    n: usize,
+    stream: Option<&mut Stream>,
+    control: Control,
+) -> Result<Climber<'a>, Cancelled> {
     let order = spanning_order(r, stream);
-    let mut network = Network::empty(r);
-    let centre = network.add_node();
-    order[..3].iter().for_each(|&(leaf, _)| _ = network.connect(leaf, centre, 0.7));
-    network.align_signs();
-    network.relax(&[0, 1, 2], 10, 1e-6);
-    let mut climber = Climber::new(network, n);
-    order[3..].iter().for_each(|&(leaf, nearest)| climber.insert(leaf, nearest));
-    climber
+    let mut working = WorkingTree::empty(r);
+    let centre = working.add_node();
+    order[..3].iter().for_each(|&(leaf, _)| _ = working.connect(leaf, centre, 0.7));
+    working.align_signs();
+    working.relax(&[0, 1, 2], 10, 1e-6);
+    let mut climber = Climber::new(working, n);
+    for &(leaf, nearest) in &order[3..] {
+        control.check()?;
+        climber.insert(leaf, nearest);
+    }
+    Ok(climber)
 }
 
 /// Prim's order, each leaf with its nearest earlier one.

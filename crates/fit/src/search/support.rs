@@ -1,9 +1,8 @@
 //! How often resampled data give each edge.
 
-use crate::{Data, FitError, Source};
-use gltm_linalg::Matrix;
-use gltm_stats::{Counter, Progress, SILENT, Seed, Stream, Wishart};
-use gltm_tree::{Split, Tree};
+use crate::{Estimate, FitError};
+use gltm_stats::{Cancelled, Control, Seed};
+use gltm_tree::{Split, Tree, is_at_bound};
 use rayon::prelude::*;
 use std::collections::HashSet;
 
@@ -12,7 +11,8 @@ use std::collections::HashSet;
 pub struct Support {
     /// The resamples that could be searched; one in which a variable is constant cannot.
     pub replicates: usize,
-    /// For each inner edge in order, the share of them whose tree has its split.
+    /// For each inner edge in order, the share of them whose tree has its split; empty if
+    /// there are no resamples.
     pub shares: Vec<f64>,
 }
 
@@ -20,59 +20,34 @@ pub struct Support {
 ///
 /// An edge that a resample estimates at ±1 separates nothing, so it is not counted.
 pub fn support(
-    data: &Data,
+    estimate: &Estimate,
     tree: &Tree,
     replicates: usize,
     seed: Seed,
-    progress: Progress,
+    control: Control,
 ) -> Result<Support, FitError> {
-    if tree.names() != data.names() {
+    if tree.names() != estimate.names() {
         return Err(FitError::OtherVariables);
     }
-    let (seed, counter) =
-        (seed.child("support", 0), Counter::new(progress, "edge support", replicates));
-    let resampler = Resampler::new(data)?;
+    let (seed, task) = (seed.child("support", 0), control.task("edge support", replicates));
+    let resample = estimate.kind().resampler(estimate, control.quiet())?;
     let wanted: Vec<Split> = tree.inner_edges().map(|edge| tree.split(edge)).collect();
     let replicate = |index: usize| {
-        counter.advance(1);
-        let r = resampler.draw(&mut seed.stream(index))?;
-        let found = super::climb(&r, data.n(), 0, false, &Counter::new(SILENT, "", 0))
-            .1
-            .to_tree(data.names());
-        let separates = |&edge: &usize| found.correlation(edge).is_some_and(|rho| rho.abs() < 1.0);
+        task.advance(1)?;
+        let Some(r) = resample(&mut seed.stream(index)) else { return Ok(None) };
+        let mut climber = super::start::grow(&r, estimate.n(), None, control)?;
+        climber.climb(None, &control.quiet().task("", 0))?;
+        let found = climber.working.to_tree(estimate.names());
+        let separates = |&edge: &usize| !found.correlation(edge).is_some_and(is_at_bound);
         let splits: HashSet<Split> =
             found.inner_edges().filter(separates).map(|e| found.split(e)).collect();
-        Some(wanted.iter().map(|split| splits.contains(split)).collect())
+        Ok(Some(wanted.iter().map(|split| splits.contains(split)).collect()))
     };
-    let found: Vec<Vec<bool>> = (0..replicates).into_par_iter().filter_map(replicate).collect();
-    let share =
-        |k: usize| found.iter().filter(|has| has[k]).count() as f64 / found.len().max(1) as f64;
-    Ok(Support { replicates: found.len(), shares: (0..wanted.len()).map(share).collect() })
-}
-
-enum Resampler<'a> {
-    Matrix(Wishart),
-    Rows(&'a Data, Vec<Vec<usize>>),
-}
-
-impl<'a> Resampler<'a> {
-    fn new(data: &'a Data) -> Result<Self, FitError> {
-        let Source::Matrix(sample) = &data.source else {
-            // Merged units resample as well as single rows do, once there are thousands.
-            return Ok(Self::Rows(data, data.dependence().units(data.n(), 10_000)));
-        };
-        let definite = sample.correlation().plus(1e-6, &Matrix::identity(sample.m()));
-        Wishart::new(&definite, sample.dof()).map(Self::Matrix).map_err(|_| FitError::NotConverged)
-    }
-
-    fn draw(&self, stream: &mut Stream) -> Option<Matrix> {
-        match self {
-            Self::Matrix(wishart) => Some(wishart.draw_covariance(stream).to_unit_diagonal().0),
-            Self::Rows(data, units) => {
-                let chosen =
-                    (0..units.len()).flat_map(|_| units[stream.below(units.len())].iter().copied());
-                data.correlation_of(&data.rows()?.take(chosen))
-            }
-        }
-    }
+    let found =
+        (0..replicates).into_par_iter().map(replicate).collect::<Result<Vec<_>, Cancelled>>()?;
+    control.check()?;
+    let found: Vec<Vec<bool>> = found.into_iter().flatten().collect();
+    let share = |k: usize| found.iter().filter(|has| has[k]).count() as f64 / found.len() as f64;
+    let shares = (0..wanted.len()).filter(|_| !found.is_empty()).map(share).collect();
+    Ok(Support { replicates: found.len(), shares })
 }

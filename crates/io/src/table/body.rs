@@ -1,121 +1,102 @@
 //! Reading the rows, a chunk a thread.
 
-use super::Table;
+use super::TextTable;
 use super::chunks::{Chunk, Chunks};
 use super::parser::{Parser, Piece};
-use super::suspects;
-use crate::{ReadError, limits};
-use gltm_stats::{Moments, Rows};
-use itertools::Itertools;
+use crate::{FileFault, limits};
+use gltm_frame::{Body, Fault, FrameError, Labels, Place, Streamed, suspects};
+use gltm_linalg::Matrix;
+use gltm_stats::{Control, Moments, SampleError};
 use rayon::prelude::*;
+use std::ops::ControlFlow;
 
-/// The rows of a table.
-#[derive(Clone, Debug)]
-pub struct Body {
-    /// The chosen columns, with NaN for gaps.
-    pub rows: Rows,
-    /// For each column that was read as labels, one label a row.
-    pub labels: Vec<Vec<String>>,
-    /// Lines that hold no row: notes, summaries at the foot, and repeats of the header.
-    pub skipped_lines: Vec<usize>,
-}
-
-impl Table {
-    /// Reads `columns` as numbers and `labels` as text.
-    pub fn read(&self, columns: &[usize], labels: &[usize]) -> Result<Body, ReadError> {
-        let (mut values, mut found) = (Vec::new(), vec![Vec::new(); labels.len()]);
-        let skipped_lines = self.stream(columns, labels, false, |piece| {
-            values.extend_from_slice(&piece.values);
-            piece
-                .labels
-                .into_iter()
-                .enumerate()
-                .for_each(|(k, text)| found[k % labels.len()].push(text));
-            values.len() <= limits::VALUES
-        })?;
-        let too_many =
-            || self.input.error(format!("it passes the limit of {} values", limits::VALUES));
-        let skipped_lines = skipped_lines.ok_or_else(too_many)?;
-        let names = columns.iter().map(|&column| &self.names()[column]).collect_vec();
-        let rows = Rows::new(&names, values).map_err(|cause| self.input.error(cause))?;
-        if let Some(cause) = (!self.layout.as_is).then(|| suspects::find(&rows)).flatten() {
-            return Err(self.input.error(cause));
-        }
-        Ok(Body { rows, labels: found, skipped_lines })
-    }
-
-    /// Reads just one column, as text.
-    pub fn read_labels(&self, column: usize) -> Result<Vec<String>, ReadError> {
-        let mut labels = Vec::new();
-        self.stream(&[], &[column], false, |piece| {
-            labels.extend(piece.labels);
-            true
-        })?;
-        Ok(labels)
-    }
-
-    /// The moments of these columns and the skipped lines, without ever holding the rows; or
-    /// `None` as soon as something shows that needs them: a gap, what may be a code for one, or what
-    /// may be a row of totals.
-    pub fn moments(&self, columns: &[usize]) -> Result<Option<(Moments, Vec<usize>)>, ReadError> {
-        let mut total = Moments::empty(columns.len());
-        let mut last = Vec::new();
-        let skipped = self.stream(columns, &[], true, |piece| {
-            last = if piece.rows > 0 { piece.values } else { std::mem::take(&mut last) };
-            piece.moments.map(|part| total.merge(&part)).is_some()
-        })?;
-        let sums: Vec<f64> =
-            total.mean.iter().zip(&last).map(|(mean, last)| mean * total.n as f64 - last).collect();
-        Ok(skipped.filter(|_| !suspects::are_totals(&sums, &last)).map(|skipped| (total, skipped)))
-    }
-
-    /// Hands the pieces to `take` in order, until it returns false. Gives the skipped lines if it never did.
-    fn stream(
+impl TextTable {
+    pub(super) fn read_body(
         &self,
-        columns: &[usize],
+        numbers: &[usize],
         labels: &[usize],
-        reduce: bool,
-        mut take: impl FnMut(Piece) -> bool,
-    ) -> Result<Option<Vec<usize>>, ReadError> {
-        let parser =
-            Parser::new(&self.layout, columns, labels).map_err(|cause| self.input.error(cause))?;
-        let parse = |chunk: &Chunk| {
-            let mut piece = parser.parse(chunk);
-            if reduce
-                && piece.fault.is_none()
-                && !piece.values.iter().any(|&x| x.is_nan() || suspects::is_large_code(x))
-            {
-                piece.moments = Some(Moments::of(columns.len(), &piece.values));
-                piece.values.drain(..piece.values.len().saturating_sub(columns.len()));
+        control: Control,
+    ) -> Result<Body<Matrix>, FrameError> {
+        let (mut values, mut rows, mut found) =
+            (Vec::new(), 0, vec![Labels::default(); labels.len()]);
+        let keep = |piece: Piece| {
+            values.extend_from_slice(&piece.values);
+            rows += piece.rows;
+            found.iter_mut().zip(&piece.labels).for_each(|(all, more)| all.append(more));
+            if values.len() <= limits::VALUES {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
             }
-            piece
+        };
+        let skipped = self.for_each_piece((numbers, labels), control, |piece| piece, keep)?;
+        let skipped = skipped
+            .ok_or_else(|| self.input.error(FileFault::TooMany(limits::VALUES, "values")))?;
+        Ok(Body { rows: Matrix::from_vec(numbers.len(), rows, values), labels: found, skipped })
+    }
+
+    pub(super) fn stream_body(
+        &self,
+        numbers: &[usize],
+        control: Control,
+    ) -> Result<Option<Streamed>, FrameError> {
+        let (mut moments, mut last_row) = (Moments::empty(numbers.len()), Vec::new());
+        let reduce = |piece: Piece| {
+            let rows = Matrix::from_vec(numbers.len(), piece.rows, piece.values);
+            let last = rows.columns().last().map(<[f64]>::to_vec);
+            suspects::are_plain(rows.values()).then(|| (Moments::of(&rows), last))
+        };
+        let merge = |reduced: Option<(Moments, Option<Vec<f64>>)>| match reduced {
+            Some((part, last)) if moments.merge(&part).is_ok() => {
+                last_row = last.unwrap_or(std::mem::take(&mut last_row));
+                ControlFlow::Continue(())
+            }
+            _ => ControlFlow::Break(()),
+        };
+        let skipped = self.for_each_piece((numbers, &[]), control, reduce, merge)?;
+        Ok(skipped.map(|skipped| Streamed { moments, last_row, skipped }))
+    }
+
+    /// Parses and `reduce`s the chunks on all threads, and hands them to `take` in order. Gives the
+    /// skipped lines, unless `take` broke off.
+    fn for_each_piece<T: Send>(
+        &self,
+        (numbers, labels): (&[usize], &[usize]),
+        control: Control,
+        reduce: impl Fn(Piece) -> T + Sync,
+        mut take: impl FnMut(T) -> ControlFlow<()>,
+    ) -> Result<Option<Vec<Place>>, FrameError> {
+        let fail = |fault: Fault| self.input.error(fault);
+        let parser =
+            Parser::new(&self.layout, numbers, labels).map_err(|fault| fail(fault.into()))?;
+        let parse = |chunk: &Chunk| {
+            parser.parse(chunk).map(|(piece, lines)| (piece.rows, reduce(piece), lines))
         };
         let mut chunks = Chunks::new(self.input.text()?, self.layout.separator);
         let mut next_batch = || {
             chunks.by_ref().take(2 * rayon::current_num_threads()).collect::<Result<Vec<_>, _>>()
         };
-        let (mut batch, mut skipped, mut lines, mut rows) = (next_batch(), Vec::new(), 0, 0);
+        let (mut batch, mut skipped, mut lines_before, mut rows_before) =
+            (next_batch(), Vec::new(), 0, 0);
         loop {
-            let now = batch.map_err(|cause| self.input.error(cause))?;
+            control.check().map_err(|stop| fail(SampleError::from(stop).into()))?;
+            let now = batch.map_err(|fault| fail(fault.into()))?;
             if now.is_empty() {
                 return Ok(Some(skipped));
             }
-            let pieces: Vec<Piece>;
+            let pieces: Vec<_>;
             (batch, pieces) = rayon::join(&mut next_batch, || {
                 now.par_iter().with_max_len(1).map(parse).collect()
             });
             for piece in pieces {
-                if let Some((line, cause)) = &piece.fault {
-                    return Err(self.input.error(format!("line {}{cause}", lines + line)));
+                let (rows, reduced, lines) =
+                    piece.map_err(|(line, fault)| fail(fault.at(lines_before + line)))?;
+                skipped.extend(lines.skipped.iter().map(|line| Place::Line(lines_before + line)));
+                (lines_before, rows_before) = (lines_before + lines.count, rows_before + rows);
+                if rows_before > limits::ROWS {
+                    return Err(fail(FileFault::TooMany(limits::ROWS, "rows").into()));
                 }
-                skipped.extend(piece.skipped.iter().map(|line| lines + line));
-                (lines, rows) = (lines + piece.lines, rows + piece.rows);
-                if rows > limits::ROWS {
-                    return Err(self
-                        .input
-                        .error(format!("it passes the limit of {} rows", limits::ROWS)));
-                }
-                if !take(piece) {
+                if take(reduced).is_break() {
                     return Ok(None);
                 }
             }

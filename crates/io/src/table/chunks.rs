@@ -1,5 +1,6 @@
 //! Cutting a stream of text into pieces that threads can parse apart.
 
+use crate::FileFault;
 use crate::records::Separator;
 use std::io::Read;
 
@@ -30,14 +31,9 @@ impl Chunks {
     }
 
     /// Reads `size` more bytes, and gives the whole records among them, if there are any.
-    fn read(&mut self, text: &mut Vec<u8>, size: usize) -> Result<Option<Chunk>, String> {
+    fn read(&mut self, text: &mut Vec<u8>, size: usize) -> Result<Option<Chunk>, FileFault> {
         text.reserve(size.min(CHUNK));
-        let read = self
-            .reader
-            .by_ref()
-            .take(size as u64)
-            .read_to_end(text)
-            .map_err(|cause| cause.to_string())?;
+        let read = self.reader.by_ref().take(size as u64).read_to_end(text)?;
         let is_first = std::mem::take(&mut self.is_first);
         if read < size {
             return Ok(Some(Chunk { text: std::mem::take(text), is_first, is_last: true }));
@@ -62,17 +58,12 @@ impl Chunks {
 }
 
 impl Iterator for Chunks {
-    type Item = Result<Chunk, String>;
+    type Item = Result<Chunk, FileFault>;
 
     fn next(&mut self) -> Option<Self::Item> {
         let mut text = self.rest.take()?;
         let mut sizes = [CHUNK, LARGE_CHUNK].into_iter().skip(usize::from(self.is_first));
         let chunk = sizes.find_map(|size| self.read(&mut text, size).transpose());
-        chunk.or_else(|| {
-            Some(Err(format!(
-                "a row is longer than {} MiB; is a quote never closed?",
-                LARGE_CHUNK >> 20
-            )))
-        })
+        chunk.or(Some(Err(FileFault::LongRow(LARGE_CHUNK))))
     }
 }

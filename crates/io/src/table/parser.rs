@@ -1,41 +1,44 @@
 //! One chunk of text to numbers and labels.
 
 use super::chunks::Chunk;
-use super::layout::{Layout, fits};
-use crate::cell::{self, Decimal};
+use super::layout::Layout;
+use super::width::fits;
 use crate::records::{count_lines, is_decoration, label};
+use crate::{FileFault, cell};
 use csv::ByteRecord;
-use gltm_stats::Moments;
+use gltm_frame::{Decimal, Fault, Labels, Place, vocabulary};
 use itertools::Itertools;
-use unicode_normalization::UnicodeNormalization;
 
-/// Labels of a row at the foot of a table that sums up the others.
-const SUMMARIES: [&str; 11] = [
-    "total",
-    "totals",
-    "grand total",
-    "sum",
-    "mean",
-    "means",
-    "average",
-    "median",
-    "sd",
-    "stdev",
-    "std",
-];
-/// Labels that do so only beside one of those, since they are also names.
-const BESIDE_SUMMARIES: [&str; 8] = ["min", "max", "count", "n", "var", "25%", "50%", "75%"];
-
-/// What one chunk holds. Its line numbers count from its own start.
-#[derive(Default)]
+/// The rows of one chunk.
 pub(super) struct Piece {
     pub values: Vec<f64>,
     pub rows: usize,
-    pub labels: Vec<String>,
-    pub moments: Option<Moments>,
+    pub labels: Vec<Labels>,
+}
+
+/// The lines of one chunk, which count from its own start.
+pub(super) struct Lines {
+    pub count: usize,
     pub skipped: Vec<usize>,
-    pub lines: usize,
-    pub fault: Option<(usize, String)>,
+}
+
+/// What is wrong with a row whose line in the file is not known yet.
+pub(super) enum RowFault {
+    Width { cells: usize, width: usize },
+    OpenQuote,
+    NoNumber { column: String, cell: String },
+    MissingLabel { column: String },
+}
+
+impl RowFault {
+    pub fn at(self, line: usize) -> Fault {
+        match self {
+            Self::Width { cells, width } => FileFault::RowWidth { line, cells, width }.into(),
+            Self::OpenQuote => FileFault::OpenQuote(line).into(),
+            Self::NoNumber { column, cell } => Fault::no_number(Place::Line(line), &column, &cell),
+            Self::MissingLabel { column } => Fault::MissingLabel(Place::Line(line), column),
+        }
+    }
 }
 
 pub(super) struct Parser<'a> {
@@ -45,14 +48,14 @@ pub(super) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(layout: &'a Layout, columns: &[usize], labels: &'a [usize]) -> Result<Self, String> {
+    pub fn new(
+        layout: &'a Layout,
+        columns: &[usize],
+        labels: &'a [usize],
+    ) -> Result<Self, FileFault> {
         let with_mark = |&column: &usize| match &layout.decimals[column] {
             Ok(decimal) => Ok((column, *decimal)),
-            Err(cell) => Err(format!(
-                "column `{}`: the mark in `{cell}` could set off decimals or thousands; say which mark is \
-                 the decimal one with --decimal point or --decimal comma",
-                layout.names[column]
-            )),
+            Err(cell) => Err(FileFault::DoubtfulMark(layout.names[column].clone(), cell.clone())),
         };
         Ok(Self {
             layout,
@@ -61,9 +64,13 @@ impl<'a> Parser<'a> {
         })
     }
 
-    pub fn parse(&self, chunk: &Chunk) -> Piece {
+    /// The chunk's rows, or its first fault with the line that it is on.
+    pub fn parse(&self, chunk: &Chunk) -> Result<(Piece, Lines), (usize, RowFault)> {
         let text = self.layout.separator.normalise(&chunk.text);
-        let mut piece = Piece { lines: count_lines(&text), ..Piece::default() };
+        let labels = vec![Labels::default(); self.labels.len()];
+        let mut piece = Piece { values: Vec::new(), rows: 0, labels };
+        let (mut lines, mut fault) =
+            (Lines { count: count_lines(&text), skipped: Vec::new() }, None);
         let above = if chunk.is_first { self.layout.first_line - 1 } else { 0 };
         let start = above
             .checked_sub(1)
@@ -72,7 +79,7 @@ impl<'a> Parser<'a> {
         let (end, footer) =
             if chunk.is_last { self.footer(&text, start) } else { (text.len(), Vec::new()) };
         piece.values.reserve(
-            self.columns.len() * (piece.lines + 1).min(text.len() / self.layout.names.len()),
+            self.columns.len() * (lines.count + 1).min(text.len() / self.layout.names.len()),
         );
         let start = start + self.plain_rows(&text[start..end], &mut piece);
         let (mut line, mut counted) = (1, 0);
@@ -82,25 +89,25 @@ impl<'a> Parser<'a> {
             line
         };
         self.layout.separator.for_each(&text[start..end], |at, record| {
-            let before = (piece.values.len(), piece.labels.len());
+            let before = piece.values.len();
             let outcome = self.row(record, &mut piece);
-            let nothing = piece.values[before.0..].iter().all(|x| x.is_nan());
+            let nothing = piece.values[before..].iter().all(|x| x.is_nan());
             if outcome.is_err() || nothing {
                 let cells = record.iter().map(label).collect_vec();
                 let (blank, is_note) = (is_decoration(&cells), self.is_note(&cells));
                 if blank || (is_note && outcome.is_err()) {
-                    piece.values.truncate(before.0);
-                    piece.labels.truncate(before.1);
-                    piece.skipped.extend((!blank).then(|| line_at(start + at)));
+                    piece.values.truncate(before);
+                    piece.labels.iter_mut().for_each(|labels| labels.truncate(piece.rows));
+                    lines.skipped.extend((!blank).then(|| line_at(start + at)));
                     return true;
                 }
             }
             piece.rows += 1;
-            piece.fault = outcome.err().map(|cause| (line_at(start + at), cause));
-            piece.fault.is_none()
+            fault = outcome.err().map(|cause| (line_at(start + at), cause));
+            fault.is_none()
         });
-        piece.skipped.extend(footer.into_iter().rev().map(line_at));
-        piece
+        lines.skipped.extend(footer.into_iter().rev().map(line_at));
+        fault.map_or(Ok((piece, lines)), Err)
     }
 
     /// Reads rows for as long as they need no CSV reader, at twice its speed, and gives the bytes
@@ -113,7 +120,7 @@ impl<'a> Parser<'a> {
             .for_each(|(place, &(column, decimal))| places[column] = Some((place, decimal)));
         let (mut rest, mut row) = (text, vec![0.0; self.columns.len()]);
         while self.labels.is_empty()
-            && self.layout.separator.0 != b' '
+            && !self.layout.separator.is_space()
             && let Some(after) = self.plain_row(rest, &places, &mut row)
             && !row.iter().all(|x| x.is_nan())
         {
@@ -159,16 +166,12 @@ impl<'a> Parser<'a> {
         Some(text)
     }
 
-    fn row(&self, record: &ByteRecord, piece: &mut Piece) -> Result<(), String> {
+    fn row(&self, record: &ByteRecord, piece: &mut Piece) -> Result<(), RowFault> {
         let Layout { names, separator, .. } = self.layout;
         if record.len() != names.len()
             && !fits(&record.iter().map(label).collect_vec(), names.len())
         {
-            return Err(format!(
-                " has {} cells, but the table has {} columns",
-                record.len(),
-                names.len()
-            ));
+            return Err(RowFault::Width { cells: record.len(), width: names.len() });
         }
         let swallows_rows = |cell: &[u8]| {
             cell.split(|&byte| byte == b'\n')
@@ -179,27 +182,20 @@ impl<'a> Parser<'a> {
             && memchr::memchr(b'\n', record.as_slice()).is_some()
             && record.iter().any(swallows_rows)
         {
-            return Err(": a quote opens here and takes in the rows below it".into());
+            return Err(RowFault::OpenQuote);
         }
         for &(column, decimal) in &self.columns {
-            let fault = || {
-                let text: String = label(&record[column]).chars().take(40).collect();
-                let hint = if text.contains(|c: char| c.is_ascii_digit()) {
-                    ""
-                } else {
-                    "; if it marks a missing value, pass it to --na"
-                };
-                format!(", column `{}`: `{text}` is no number{hint}", names[column])
+            let fault = || RowFault::NoNumber {
+                column: names[column].clone(),
+                cell: label(&record[column]).into(),
             };
             piece.values.push(self.layout.value(&record[column], decimal).ok_or_else(fault)?);
         }
-        for &column in self.labels {
-            let text = label(&record[column]);
-            if text.is_empty() {
-                return Err(format!(", column `{}`: the label is missing", names[column]));
+        for (labels, &column) in piece.labels.iter_mut().zip(self.labels) {
+            match label(&record[column]) {
+                "" => return Err(RowFault::MissingLabel { column: names[column].clone() }),
+                text => labels.push(text),
             }
-            // An accent may be stored with its letter or after it.
-            piece.labels.push(text.nfc().collect());
         }
         Ok(())
     }
@@ -223,14 +219,12 @@ impl<'a> Parser<'a> {
         while let Some(from) = memchr::memrchr(b'\n', &text[start..end]).map(|at| start + at) {
             if let Some(line) = self.layout.separator.lines(&text[from..end], 1).first() {
                 let mut filled = line.cells.iter().filter(|cell| !cell.is_empty());
-                let first = filled
-                    .next()
-                    .map_or(String::new(), |cell| cell.trim_end_matches(':').to_lowercase());
+                let first =
+                    filled.next().map_or(String::new(), |cell| vocabulary::plain_label(cell));
                 let is_remark = ["note", "source", "*"].iter().any(|word| first.starts_with(word))
                     && filled.filter(|cell| cell::is_number(cell)).count()
                         < self.columns.len().div_ceil(2);
-                let is_summary =
-                    SUMMARIES.iter().chain(&BESIDE_SUMMARIES).any(|label| *label == first);
+                let is_summary = vocabulary::may_be_summary(&first);
                 if !is_remark && (!is_summary || self.layout.as_is) {
                     break;
                 }
@@ -242,10 +236,7 @@ impl<'a> Parser<'a> {
                 remarks_only = (end, footer.len());
             }
         }
-        // A label that comes twice names a group of rows.
-        if !labels.iter().all_unique()
-            || !labels.iter().any(|label| SUMMARIES.contains(&label.as_str()))
-        {
+        if !vocabulary::are_summaries(&labels) {
             end = remarks_only.0;
             footer.truncate(remarks_only.1);
         }

@@ -3,7 +3,7 @@
 use super::{Detail, Page, notes};
 use crate::words::{count, significant};
 use crate::{Cell, Document, Table};
-use gltm_analysis::{Answer, ConstraintRow, ConstraintsBody};
+use gltm_analysis::{Answer, ConstraintRow, ConstraintsBody, Idiom, Opt};
 
 impl Page for Answer<ConstraintsBody> {
     fn page(&self, _: &str, _: Detail) -> Document {
@@ -66,21 +66,25 @@ impl Page for Answer<ConstraintsBody> {
                 document.table(table);
             }
             None => {
+                let say = self.settings.shared.idiom;
                 let inequalities = found.tripod + found.tetrad_inequalities;
                 list(
                     &mut document,
+                    say,
                     "Equalities that determine the tree",
                     &found.defining,
                     found.defining.len() == self.settings.shared.top,
                 );
                 list(
                     &mut document,
+                    say,
                     "A basis of all equalities",
                     &found.basis,
                     found.basis.len() < found.independent_equalities,
                 );
                 list(
                     &mut document,
+                    say,
                     "Inequalities (a tripod implies positivity)",
                     &found.inequalities,
                     (found.inequalities.len() as u128) < inequalities,
@@ -92,12 +96,12 @@ impl Page for Answer<ConstraintsBody> {
     }
 }
 
-fn list(document: &mut Document, heading: &str, rows: &[ConstraintRow], is_cut: bool) {
+fn list(document: &mut Document, say: Idiom, heading: &str, rows: &[ConstraintRow], is_cut: bool) {
     if !rows.is_empty() {
-        document.heading(format!(
-            "{heading}{}",
-            if is_cut { ": the first few; --top shows more" } else { "" }
-        ));
+        document.heading(match is_cut {
+            true => format!("{heading}: the first few; {} shows more", say.name(Opt::Top)),
+            false => heading.into(),
+        });
         document.verbatim(rows.iter().map(|row| row.formula.clone()));
     }
 }

@@ -4,7 +4,7 @@ use super::test::verdict_word;
 use super::{Detail, Page, cva_figures, methods, notes};
 use crate::words::{self, count, p_is};
 use crate::{Cell, Document, Table};
-use gltm_analysis::{Answer, CvaBody, Verdict};
+use gltm_analysis::{Answer, CvaBody, Idiom, Opt, Verdict};
 use itertools::Itertools;
 
 /// Components that a screen lists.
@@ -14,6 +14,7 @@ impl Page for Answer<CvaBody> {
     fn page(&self, source: &str, detail: Detail) -> Document {
         let (body, mut document) =
             (&self.body, Document::new(&format!("Canonical variates of {source}")));
+        let say = self.settings.shared.idiom;
         let (kept, [f, t]) = (body.components.len(), body.shape);
         document.verdict(format!(
             "Components kept: {kept}, with {} of what separates the groups; the first has {}.",
@@ -38,11 +39,11 @@ impl Page for Answer<CvaBody> {
             kept.min(ON_SCREEN.max(self.settings.shared.top))
         };
         document.heading(if shown < kept {
-            format!("The first {shown} components (--top shows more)")
+            format!("The first {shown} components ({} shows more)", say.name(Opt::Top))
         } else {
             "Components".into()
         });
-        components(&mut document, body, shown, detail);
+        components(&mut document, body, shown, detail, say);
         document.heading("Each direction");
         directions(&mut document, body, self.settings.shared.alpha, detail);
         if detail == Detail::Full {
@@ -71,7 +72,7 @@ pub(super) fn named_directions(body: &CvaBody) -> impl Iterator<Item = (usize, &
     names.into_iter().enumerate().filter(|&(axis, _)| body.shape[axis] > 1)
 }
 
-fn components(document: &mut Document, body: &CvaBody, shown: usize, detail: Detail) {
+fn components(document: &mut Document, body: &CvaBody, shown: usize, detail: Detail, say: Idiom) {
     let tests =
         body.components.iter().filter_map(|component| component.test.as_ref()).collect_vec();
     let width = if detail == Detail::Full { 120 } else { 70 };
@@ -97,7 +98,7 @@ fn components(document: &mut Document, body: &CvaBody, shown: usize, detail: Det
         let test = component.test.as_ref();
         let normal = component
             .normality
-            .map(|found| (2.0 * found.skewness_p_value.min(found.kurtosis_p_value)).min(1.0));
+            .map(|found| found.skewness_p_value.min(found.kurtosis_p_value).among(2.0));
         let cells = [
             Cell::count(k + 1),
             Cell::text(component.variates[usize::from(body.shape[0] == 1)..].iter().join(" × ")),
@@ -105,8 +106,8 @@ fn components(document: &mut Document, body: &CvaBody, shown: usize, detail: Det
             Cell::number(component.cumulative, percent),
             Cell::fixed(test.map(|test| test.sample.n as f64), 0),
             Cell::probability(test.and_then(|test| test.body.posterior.joint.probability)),
-            Cell::probability(normal),
-            Cell::probability(test.and_then(|test| test.body.p_value)),
+            Cell::p_value(normal),
+            Cell::p_value(test.and_then(|test| test.body.p_value)),
             Cell::text(test.map_or("not tested", |test| verdict_word(test.body.verdict))),
             Cell::text(topology(k).unwrap_or_default()),
         ];
@@ -114,16 +115,24 @@ fn components(document: &mut Document, body: &CvaBody, shown: usize, detail: Det
     }
     document.table(table);
     let Some(first) = tests.first() else { return };
+    let too_long = match trees_fit {
+        true => String::new(),
+        false => {
+            format!(" The trees are too long for the table; {} has them.", say.name(Opt::Json))
+        }
+    };
     document.paragraph(format!(
         "Each component's table has the groups as variables and the {} units as rows. p tests {}, and is not adjusted for the \
          number of components. \"posterior\" is the probability of all the inequalities, and \"normal p\" is Mardia's test.{}",
         body.units.len(),
         if first.body.method == gltm_analysis::Method::Given { "the given tree" } else { "whether any tree fits" },
-        if trees_fit { "" } else { " The trees are too long for the table; --json has them." }
+        too_long
     ));
     let unclear =
         tests.iter().filter(|test| test.body.verdict == Verdict::Inconclusive).collect_vec();
-    for reason in unclear.iter().filter_map(|test| test.body.reason.as_deref()).unique() {
+    for reason in
+        unclear.iter().filter_map(|test| Some(&test.body.reason.as_ref()?.message)).unique()
+    {
         document.item(format!(
             "Inconclusive, because {reason}. A best tree is then little more than a guess."
         ));
@@ -165,7 +174,7 @@ fn directions(document: &mut Document, body: &CvaBody, alpha: f64, detail: Detai
                 Cell::text(groups),
                 Cell::fixed(row.statistic, 1),
                 Cell::count(row.df),
-                Cell::probability(row.p_value),
+                Cell::p_value(row.p_value),
             ]);
         }
     }

@@ -3,13 +3,14 @@
 use super::{Detail, Page, notes, what_was_read};
 use crate::words::{self, count, grouping, p_is, probability, significant};
 use crate::{Cell, Document, Table};
-use gltm_analysis::blocks::{Listed, PosteriorBlock, Probability, TetradRow, TetradsBlock};
-use gltm_analysis::{Answer, PosteriorBody, TetradsBody};
+use gltm_analysis::blocks::{Basis, Listed, PosteriorBlock, Probability, TetradRow, TetradsBlock};
+use gltm_analysis::{Answer, Opt, PValue, PosteriorBody, TetradsBody};
 
 impl Page for Answer<PosteriorBody> {
     fn page(&self, source: &str, _: Detail) -> Document {
         let (block, mut document) =
             (&self.body.posterior, Document::new(&format!("Posterior probabilities for {source}")));
+        let say = self.settings.shared.idiom;
         let whose = if self.body.tree.is_some() {
             "the tree's inequalities"
         } else {
@@ -30,7 +31,10 @@ impl Page for Answer<PosteriorBody> {
                 [true_trees.median, true_trees.low, true_trees.high].map(probability);
             document.item(format!("Samples of this size from the fitted tree give {median} typically, and {low} to {high} nine times in ten."));
         }
-        document.item("It falls to 0 as variables are added even if the tree is true, so it is no verdict; `gltm test` gives one.");
+        document.item(format!(
+"It falls to 0 as variables are added even if the tree is true, so it is no verdict; {} \
+             gives one.",
+ say.command("test")));
         document.item(format!(
             "The weaker condition that each triple's correlations have a positive product: {}.",
             with_interval(&block.positivity)
@@ -50,6 +54,7 @@ impl Page for Answer<TetradsBody> {
     fn page(&self, source: &str, _: Detail) -> Document {
         let (block, mut document) =
             (&self.body.tetrads, Document::new(&format!("Tetrads of {source}")));
+        let say = self.settings.shared.idiom;
         if let Some(sentence) = joint_test(block) {
             document.verdict(sentence);
         }
@@ -72,9 +77,12 @@ impl Page for Answer<TetradsBody> {
         if block.statistic.is_some()
             && block.bootstrap_p_value.is_none()
             && !block.classical
-            && block.set != "split"
+            && block.set != Basis::Split
         {
-            document.paragraph("This p-value is very conservative. With a tree, --bootstrap 999 gives a calibrated one; `gltm test` has more power.");
+            document.paragraph(format!(
+"This p-value is very conservative. With a tree, {} gives a calibrated one; {} has more \
+                 power.",
+ say.set(Opt::Bootstrap, 999), say.command("test")));
         }
         if !block.worst.is_empty() {
             document.heading(format!(
@@ -93,11 +101,15 @@ impl Page for Answer<TetradsBody> {
             ));
             document.table(tetrads(&format!("group-{}", k + 1), &group.worst));
         }
-        if !block.tested.is_empty() && block.set != "listed" {
+        if !block.tested.is_empty() && block.set != Basis::Listed {
             let tested: Vec<String> =
                 block.tested.iter().map(|quartet| format!("({})", grouping(quartet))).collect();
             document.heading("The tetrads in T");
-            let cut = if tested.len() > 31 { "; --json lists them all" } else { "" };
+            let cut = if tested.len() > 31 {
+                format!("; {} lists them all", say.name(Opt::Json))
+            } else {
+                String::new()
+            };
             document.paragraph(format!("{}{cut}.", words::names(&tested, 30)));
         }
         notes(&mut document, self);
@@ -125,11 +137,11 @@ fn plain(share: &Probability) -> String {
 
 fn joint_test(block: &TetradsBlock) -> Option<String> {
     let set = match block.set {
-        "complete" => "all the tree's equalities",
-        "subset" => "a subset of the tree's equalities",
-        "defining" => "the tree's defining quartets",
-        "listed" => "the listed quartets",
-        _ => return None,
+        Basis::Complete => "all the tree's equalities",
+        Basis::Subset => "a subset of the tree's equalities",
+        Basis::Defining => "the tree's defining quartets",
+        Basis::Listed => "the listed quartets",
+        Basis::Split | Basis::All => return None,
     };
     let form = if block.classical { "Bollen and Ting's test" } else { "Tetrad test" };
     let bootstrap = block
@@ -173,11 +185,7 @@ fn tetrads(id: &str, rows: &[TetradRow]) -> Table {
     for row in rows {
         let numbers = [row.estimate, row.standard_error, row.low, row.high]
             .map(|value| Cell::number(value, significant));
-        let p_value =
-            Cell::number(
-                row.p_value,
-                |p| if p < 1e-300 { "< 1e-300".into() } else { probability(p) },
-            );
+        let p_value = Cell::p_value(PValue::exactly(row.p_value));
         table.row(
             [Cell::text(grouping(&row.variables)), Cell::count(row.n)]
                 .into_iter()

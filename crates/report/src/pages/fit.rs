@@ -11,9 +11,10 @@ impl Page for Answer<FitBody> {
     fn page(&self, source: &str, detail: Detail) -> Document {
         let (mut document, fit) =
             (Document::new(&format!("A latent tree fitted to {source}")), &self.body.fit);
-        document.verdict(
-            "Fitted by maximum likelihood. To know whether the tree fits, run `gltm test`.",
-        );
+        let test = self.settings.shared.idiom.command("test");
+        document.verdict(format!(
+            "Fitted by maximum likelihood. To know whether the tree fits, run {test}."
+        ));
         what_was_read(&mut document, &self.sample);
         document.heading("How close is the fit?");
         document.paragraph(format!("{} {}", residuals_in_words(fit), indices(fit)));

@@ -44,21 +44,14 @@ pub(super) fn write<T>(
     if detail == Detail::Screen {
         return;
     }
-    let data = match (answer.sample.kind, answer.sample.gaps) {
-        ("ordinal", _) => {
-            "The items were treated as ordinal, with polychoric correlations and each row's influence on them."
-        }
-        ("continuous", 1..) => "Missing values were handled by full-information likelihood.",
-        ("correlation_matrix" | "covariance_matrix", _) => {
-            "The input was a matrix, so Gaussian rows were assumed."
-        }
-        _ => "",
-    };
     let Settings { seed, alpha, zero_mean, listwise, block, .. } = answer.settings.shared;
     let mut settings = vec![format!("seed {seed}"), format!("α = {alpha}")];
     settings.extend(zero_mean.then(|| "means known to be zero".into()));
     settings.extend(listwise.then(|| "listwise deletion".into()));
-    settings.extend(block.map(|rows| format!("blocks of {rows} rows")));
+    settings.extend(block.map(|rows| match rows {
+        1 => "rows declared independent".into(),
+        _ => format!("blocks of {rows} rows"),
+    }));
     settings.extend(
         answer.sample.independent_groups.map(|count| format!("{count} independent groups of rows")),
     );
@@ -68,8 +61,12 @@ pub(super) fn write<T>(
         answer.command,
         settings.join(", ")
     );
-    let sentences: Vec<&str> =
-        parts.iter().copied().chain([data, &software]).filter(|part| !part.is_empty()).collect();
+    let sentences: Vec<&str> = parts
+        .iter()
+        .copied()
+        .chain([answer.sample.kind.method, &software])
+        .filter(|part| !part.is_empty())
+        .collect();
     let text = sentences.join(" ");
     document.heading("Methods");
     document.paragraph(&text);

@@ -10,7 +10,7 @@ mod test;
 mod trees;
 
 use crate::{Document, words};
-use gltm_analysis::{Answer, SampleInfo};
+use gltm_analysis::{Answer, Outcome, SampleInfo};
 
 /// How much to say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,14 +27,27 @@ pub trait Page {
     fn page(&self, source: &str, detail: Detail) -> Document;
 }
 
+impl Page for Outcome {
+    fn page(&self, source: &str, detail: Detail) -> Document {
+        match self {
+            Self::Test(answer) => answer.page(source, detail),
+            Self::Fit(answer) => answer.page(source, detail),
+            Self::Search(answer) => answer.page(source, detail),
+            Self::Posterior(answer) => answer.page(source, detail),
+            Self::Tetrads(answer) => answer.page(source, detail),
+            Self::Constraints(answer) => answer.page(source, detail),
+            Self::Cva(answer) => answer.page(source, detail),
+        }
+    }
+}
+
 fn what_was_read(document: &mut Document, sample: &SampleInfo) {
     let (n, read, m) =
         (words::count(sample.n), words::count(sample.rows_read), sample.variables.len());
-    let what = match sample.kind {
-        "correlation_matrix" => format!("the correlation matrix (n = {n}) of {m} variables"),
-        "covariance_matrix" => format!("the covariance matrix (n = {n}) of {m} variables"),
-        "ordinal" => format!("{n} of {read} rows and {m} ordinal items"),
-        _ => format!("{n} of {read} rows and {m} variables"),
+    let columns = sample.kind.columns;
+    let what = match sample.kind.summary {
+        Some(summary) => format!("the {summary} (n = {n}) of {m} {columns}"),
+        None => format!("{n} of {read} rows and {m} {columns}"),
     };
     let groups = sample.independent_groups.map_or(String::new(), |count| {
         format!(" The rows count as {} independent groups.", words::count(count))
@@ -43,12 +56,7 @@ fn what_was_read(document: &mut Document, sample: &SampleInfo) {
 }
 
 fn notes<T>(document: &mut Document, answer: &Answer<T>) {
-    // The verdict has already given the reason, and a page has no empty keys to explain.
-    let mut shown = answer
-        .notes
-        .iter()
-        .filter(|note| !matches!(note.code, "inconclusive" | "not_requested"))
-        .peekable();
+    let mut shown = answer.notes.iter().filter(|note| !note.value.explains_a_key()).peekable();
     if shown.peek().is_some() {
         document.heading("Notes");
     }

@@ -17,7 +17,7 @@ impl Page for Answer<TestBody> {
             false => trees::verdict_on_many(
                 body.verdict,
                 body.p_value,
-                body.reason.as_deref(),
+                body.reason.as_ref(),
                 body.method,
                 &body.candidates,
             ),
@@ -86,7 +86,10 @@ fn verdict_on_one(body: &TestBody) -> String {
             "NOT REJECTED: the data are consistent with the tree{p}. Other trees may fit too."
         ),
         Verdict::Inconclusive => {
-            format!("INCONCLUSIVE: {}{p}.", body.reason.as_deref().unwrap_or_default())
+            format!(
+                "INCONCLUSIVE: {}{p}.",
+                body.reason.as_ref().map_or("", |reason| &reason.message)
+            )
         }
     }
 }
@@ -125,7 +128,7 @@ fn places(document: &mut Document, misfit: &Misfit, alpha: f64, verdict: Verdict
         let numbers = [
             Cell::fixed(pair.observed, 3),
             Cell::fixed(pair.implied, 3),
-            Cell::probability(pair.p_value),
+            Cell::p_value(pair.p_value),
         ];
         table.row(
             [Cell::text(pair.variables.join(", "))]
@@ -192,7 +195,7 @@ fn groups(document: &mut Document, body: &TestBody) {
             Cell::count(group.variables.len()),
             Cell::count(group.n),
             Cell::fixed(group.srmr, 3),
-            Cell::probability(group.p_value),
+            Cell::p_value(group.p_value),
             Cell::text(verdict_word(group.verdict)),
             Cell::text(group.worst_pair.as_ref().map_or(String::new(), |pair| pair.join(", "))),
         ]);

@@ -3,7 +3,8 @@
 use super::{Detail, Page, evidence, fit, methods, notes, what_was_read};
 use crate::words::{self, p_is};
 use crate::{Cell, Document, Table};
-use gltm_analysis::{Answer, Candidate, Difference, Method, Nearby, SearchBody, Settings, Verdict};
+use gltm_analysis::{Answer, Candidate, Difference, Method, Nearby, Opt, PValue, Reason, Said};
+use gltm_analysis::{SearchBody, Settings, Verdict};
 use itertools::Itertools;
 
 impl Page for Answer<SearchBody> {
@@ -13,7 +14,7 @@ impl Page for Answer<SearchBody> {
         document.verdict(verdict_on_many(
             body.verdict,
             body.p_value,
-            body.reason.as_deref(),
+            body.reason.as_ref(),
             body.method,
             &body.candidates,
         ));
@@ -38,7 +39,11 @@ impl Page for Answer<SearchBody> {
             )),
             None if support.iter().any(|&share| share < 0.7) => {
                 let weak = support.iter().filter(|&&share| share < 0.7).count();
-                document.paragraph(format!("Inner edges with support below 70%: {weak} of {}; --collapse 0.7 contracts them.", support.len()));
+                document.paragraph(format!(
+                    "Inner edges with support below 70%: {weak} of {}; {} contracts them.",
+                    support.len(),
+                    self.settings.shared.idiom.set(Opt::Collapse, 0.7)
+                ));
             }
             None => (),
         }
@@ -82,15 +87,17 @@ impl Page for Answer<SearchBody> {
 
 pub(super) fn verdict_on_many(
     verdict: Verdict,
-    p: Option<f64>,
-    reason: Option<&str>,
+    p: Option<PValue>,
+    reason: Option<&Said<Reason>>,
     method: Method,
     all: &[Candidate],
 ) -> String {
     let p = p.map_or(String::new(), |p| format!(" ({})", p_is(p)));
     let passing = all.iter().filter(|candidate| candidate.in_confidence_set).count();
     match (verdict, method) {
-        (Verdict::Inconclusive, _) => format!("INCONCLUSIVE: {}{p}.", reason.unwrap_or_default()),
+        (Verdict::Inconclusive, _) => {
+            format!("INCONCLUSIVE: {}{p}.", reason.map_or("", |reason| &reason.message))
+        }
         (Verdict::Rejected, Method::Given) => {
             format!("REJECTED: none of the {} given trees fits these data{p}.", all.len())
         }
@@ -146,7 +153,7 @@ pub(super) fn candidates(
             Cell::fixed(candidate.log_likelihood, 1),
             Cell::fixed(candidate.chi_square, 1),
             Cell::count(candidate.df),
-            Cell::probability(candidate.p_value),
+            Cell::p_value(candidate.p_value),
             Cell::text(
                 candidate
                     .p_value
@@ -158,11 +165,14 @@ pub(super) fn candidates(
     }
     document.table(table);
     if shown < tested {
-        document.paragraph(format!("These are the {shown} most likely; --top shows more."));
+        document.paragraph(format!(
+            "These are the {shown} most likely; {} shows more.",
+            settings.idiom.name(Opt::Top)
+        ));
     }
 }
 
-fn scores(chi_square: Option<f64>, df: usize, p: Option<f64>) -> String {
+fn scores(chi_square: Option<f64>, df: usize, p: Option<PValue>) -> String {
     let parts = [chi_square.map(|chi_square| format!("χ²({df}) = {chi_square:.1}")), p.map(p_is)];
     Some(parts.into_iter().flatten().join(", "))
         .filter(|text| !text.is_empty())

@@ -54,6 +54,9 @@ pub fn heat_map(
     value: impl Fn(usize, usize) -> Option<f64>,
 ) {
     let (down, across) = (rows.min(MOST_CELLS), columns.min(MOST_CELLS));
+    if down == 0 || across == 0 {
+        return;
+    }
     let level = |i: usize, j: usize| {
         let block = (i * rows / down..(i + 1) * rows / down)
             .flat_map(|a| (j * columns / across..(j + 1) * columns / across).map(move |b| (a, b)));

@@ -2,12 +2,9 @@
 
 use super::basis::{branches, two_apart_from};
 use super::{Constraint, Space, all, complete_basis, triples};
-use crate::{Model, Tree};
+use crate::{Model, Tree, TreeError};
 use gltm_linalg::{Matrix, pairs};
-use gltm_stats::Largest;
-
-/// Up to this many leaves, every quartet of a non-member is examined.
-const ALL_QUARTETS: usize = 120;
+use gltm_stats::{Largest, SampleError, effort};
 
 /// A broken constraint.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,11 +38,31 @@ impl Membership {
     }
 }
 
-/// Checks a correlation matrix whose rows are in the tree's order of leaves.
+/// Checks a correlation matrix of the variables `names`, among which are the tree's leaves.
 ///
 /// Each correlation may be off by `tolerance`. Exact zeros must cut the leaves into groups without
 /// zeros whose subtrees share no node. At most `keep` violations are kept.
-pub fn check(tree: &Tree, r: &Matrix, space: Space, tolerance: f64, keep: usize) -> Membership {
+pub fn check(
+    tree: &Tree,
+    names: &[impl AsRef<str>],
+    r: &Matrix,
+    space: Space,
+    tolerance: f64,
+    keep: usize,
+) -> Result<Membership, TreeError> {
+    if !(0.0..1.0).contains(&tolerance) {
+        return Err(TreeError::Tolerance);
+    }
+    SampleError::check_square(r, names.len())?;
+    let r = r.block(&gltm_stats::positions(names, tree.names())?);
+    match (0..r.cols()).find(|&leaf| !r.col(leaf).iter().all(|rho| rho.is_finite())) {
+        Some(leaf) => Err(SampleError::NotFinite(tree.names()[leaf].clone()).into()),
+        None => Ok(membership(tree, &r, space, tolerance, keep)),
+    }
+}
+
+/// The matrix is in the tree's order of leaves.
+fn membership(tree: &Tree, r: &Matrix, space: Space, tolerance: f64, keep: usize) -> Membership {
     let m = tree.leaves();
     let (mut worst, mut count) = (Largest::new(keep), 0);
     let mut note = |constraint: Constraint| {
@@ -55,7 +72,7 @@ pub fn check(tree: &Tree, r: &Matrix, space: Space, tolerance: f64, keep: usize)
         }
     };
     let signs_hold = space == Space::Signed || r.values().iter().all(|&rho| rho > 0.0);
-    let exhaustive = m <= ALL_QUARTETS;
+    let exhaustive = m <= effort::tetrads::ALL_QUARTETS;
     let model = match groups(tree, r) {
         Ok(groups) => Some(solve(tree, r, &groups)),
         Err(broken) => {

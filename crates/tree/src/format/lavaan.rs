@@ -1,7 +1,8 @@
 //! Reading lavaan's measurement syntax, where it describes a tree.
 
 use super::MAX_NODES;
-use crate::{Draft, DraftNode, TreeError, names};
+use crate::{Draft, DraftNode, TreeError};
+use gltm_stats::Listing;
 use itertools::Itertools;
 use std::collections::HashMap;
 
@@ -135,7 +136,7 @@ impl<'a> Statements<'a> {
         }
         let looped = self.factors.iter().filter(|name| !number.contains_key(*name)).collect_vec();
         if !looped.is_empty() {
-            let looped = names::list(&looped);
+            let looped = Listing::names(&looped);
             return Err(TreeError::NotATree(format!(
                 "the factors {looped} form a loop, so this is no tree"
             )));

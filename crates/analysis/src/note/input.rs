@@ -1,0 +1,192 @@
+//! Notes on what was read and how it is taken.
+
+use super::{SHOWN, pairs};
+use crate::{Idiom, Opt, Outlier, Remark};
+use gltm_frame::{Place, Role};
+use gltm_stats::Listing;
+
+/// A note on what was read and how it is taken.
+#[derive(Clone, Debug, PartialEq)]
+pub enum InputNote {
+    /// These columns were not among those named.
+    ColumnsUnused(Vec<String>),
+    /// These columns were left out for their role.
+    LeftOut(Role, Vec<String>),
+    /// These columns have no value.
+    EmptyColumns(Vec<String>),
+    /// The columns came without names.
+    NoHeader,
+    /// These lines or rows hold no observation.
+    Skipped(Vec<Place>),
+    /// Leaves were dropped from the tree.
+    Pruned {
+        /// What they lack: a "column" or a "group".
+        noun: &'static str,
+        /// The leaves.
+        leaves: Vec<String>,
+    },
+    /// Hidden nodes have the names of columns or groups.
+    HiddenNotObserved {
+        /// "column" or "group".
+        noun: &'static str,
+        /// The names.
+        names: Vec<String>,
+    },
+    /// A matrix's diagonal is below one.
+    SmallVariances,
+    /// The data are a matrix.
+    AssumesGaussian,
+    /// Rows were left out.
+    RowsDropped {
+        /// How many.
+        dropped: usize,
+        /// Of how many.
+        read: usize,
+        /// Whether for any gap; otherwise for having no value at all.
+        listwise: bool,
+    },
+    /// These columns have few levels, and are taken as continuous.
+    MixedScales(Vec<String>),
+    /// Blocks of rows are used unasked.
+    SerialDependence {
+        /// The mean correlation of a row with the next.
+        autocorrelation: f64,
+        /// The blocks.
+        blocks: usize,
+        /// The rows in each.
+        length: usize,
+    },
+    /// One value sways the correlations.
+    Outlier(Outlier),
+    /// There are far more columns than rows.
+    WideTable,
+    /// Pairs have no estimate.
+    UnobservedPairs {
+        /// The pairs.
+        pairs: Vec<[String; 2]>,
+        /// Whether they are items, which need several rows.
+        are_items: bool,
+    },
+    /// What the kind of data has to say.
+    Estimate(Remark),
+}
+
+impl InputNote {
+    pub(super) fn code_and_words(&self, say: Idiom) -> (&'static str, String) {
+        match self {
+            Self::ColumnsUnused(names) => ("columns_unused", format!("Columns not used: {}.", Listing::names(names))),
+            Self::LeftOut(role, names) => {
+                let what = match role {
+                    Role::Text => "text",
+                    Role::Identifier => "identifiers or row numbers",
+                    Role::Date => "dates",
+                    Role::Measurement => "measurements",
+                };
+                ("columns_left_out", format!("Left out as {what}: {}.", Listing::names(names)))
+            }
+            Self::EmptyColumns(names) => ("columns_left_out", format!("Left out as empty: {}.", Listing::names(names))),
+            Self::NoHeader => ("no_header", format!(
+                "The table has no row of names, so its columns are called V1, V2, …. If its first \
+                 row names them, add {}.",
+                say.name(Opt::Header)
+            )),
+            Self::Skipped(places) => {
+                ("lines_skipped", format!("Left out as remarks, totals or repeated headers: {}.", numbered(places)))
+            }
+            Self::Pruned { noun, leaves } => {
+                ("pruned", format!("Pruned from the tree, having no {noun}: {}.", Listing::names(leaves)))
+            }
+            Self::HiddenNotObserved { noun, names } => ("hidden_not_observed", format!(
+                "Only leaves are observed: {} names a hidden node here, and the {noun} of that name \
+                 is not used.",
+                Listing::names(names)
+            )),
+            Self::SmallVariances => (
+                "small_variances",
+                "The diagonal is below 1, and was read as variances. If it holds reliabilities, put \
+                 1 in their place.".into(),
+            ),
+            Self::AssumesGaussian => (
+                "assumes_gaussian",
+                "A matrix cannot show heavy tails, skew or dependent rows, so this answer assumes \
+                 independent Gaussian rows. Give the rows themselves if you have them.".into(),
+            ),
+            Self::RowsDropped { dropped, read, listwise } => {
+                let why = if *listwise { "with a gap, as asked" } else { "with no value in the columns used" };
+                ("rows_dropped", format!("Left out {dropped} of {read} rows {why}."))
+            }
+            Self::MixedScales(names) => (
+                "mixed_scales",
+                format!("Taken as continuous like the rest, despite few levels: {}.", Listing::names(names)),
+            ),
+            Self::SerialDependence { autocorrelation, blocks, length } => ("serial_dependence", format!(
+                "Neighbouring rows resemble each other (autocorrelation {autocorrelation:.2}), so the \
+                 rows are taken in {blocks} blocks of {length}. Set another length with {}; {} turns \
+                 this off.",
+                say.name(Opt::Block),
+                say.set(Opt::Block, 1)
+            )),
+            Self::Outlier(outlier) => {
+                ("outlier", format!("Check for a slip: {outlier}. It sways the correlations and weakens the test."))
+            }
+            Self::WideTable => ("wide_table", format!(
+                "There are far more columns than rows. If the variables are in the rows, use {}.",
+                say.name(Opt::Transpose)
+            )),
+            Self::UnobservedPairs { pairs: unobserved, are_items } => ("unobserved_pairs", format!(
+                "Never observed together{}, so neither estimated nor tested: {}.",
+                if *are_items { ", or too rarely" } else { "" },
+                pairs(unobserved)
+            )),
+            Self::Estimate(remark) => of_estimate(remark, say),
+        }
+    }
+}
+
+/// "line 3, 8, 9" or "row 41, 42".
+fn numbered(places: &[Place]) -> Listing {
+    let word = |(k, place): (usize, &Place)| match place {
+        Place::Line(number) | Place::Row(number) if k > 0 => number.to_string(),
+        first => first.to_string(),
+    };
+    Listing::of(&places.iter().enumerate().map(word).collect::<Vec<String>>(), SHOWN)
+}
+
+fn of_estimate(remark: &Remark, say: Idiom) -> (&'static str, String) {
+    match remark {
+        Remark::FullInformation(gaps) => (
+            "full_information",
+            format!(
+                "{gaps} cells are empty. Every observed value is used (full-information likelihood), \
+             which assumes that they are missing at random."
+            ),
+        ),
+        Remark::Polychoric { pairwise } => (
+            "ordinal",
+            format!(
+                "The columns are taken as ordinal items, with polychoric correlations{}; {} overrides \
+             this. χ², RMSEA and CFI then only describe the fit; the verdict and standard errors \
+             allow for the extra noise.",
+                if *pairwise { ", each from the rows that answer both items" } else { "" },
+                say.name(Opt::Continuous)
+            ),
+        ),
+        Remark::SparseTables(sparse) => (
+            "sparse_tables",
+            format!(
+                "These pairs have many empty cells, so their correlations are unsteady: {}.",
+                pairs(sparse)
+            ),
+        ),
+        Remark::NotPositiveDefinite(lowest) => (
+            "not_positive_definite",
+            format!(
+                "The polychoric matrix is not positive definite (lowest eigenvalue {lowest:.3}). The \
+             tree is fitted to it as it is, without smoothing."
+            ),
+        ),
+        Remark::Rounded => {
+            ("rounded_matrix", "The matrix is rounded, and the verdict allows for that.".into())
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The variables of a table of rows.
+
+use super::{Need, Trees, check_count, choose, names_at, skipped, unused};
+use crate::{
+    AnalysisError, Conflict, Control, Dataset, InputNote, Note, Request, Scale, TreeFault,
+};
+use gltm_frame::{Role, Table};
+use gltm_stats::{Rows, Sample, SampleError};
+
+/// The columns that an analysis uses.
+struct Choice {
+    variables: Vec<usize>,
+    /// Whether the caller named them. Otherwise they are all that look like measurements.
+    is_named: bool,
+    cluster: Option<usize>,
+    notes: Vec<Note>,
+}
+
+pub(super) fn read(
+    table: &Table,
+    request: &Request,
+    trees: &mut Trees,
+    need: Need,
+    control: Control,
+) -> Result<Dataset, AnalysisError> {
+    let Choice { variables, is_named, cluster, mut notes } =
+        Choice::new(table, request, trees, &need)?;
+    let may_be_continuous = request.settings.scale != Scale::Ordinal;
+    let may_stream = matches!(need, Need::Moments(_)) && may_be_continuous && cluster.is_none();
+    if may_stream && let Some(streamed) = table.stream(&variables, control)? {
+        notes.extend(skipped(streamed.skipped));
+        let names = names_at(table.names(), &variables);
+        let sample = Sample::from_moments(&names, &streamed.moments, request.settings.centring())?;
+        return Ok(Dataset::moments(sample).with_notes(notes));
+    }
+    let mut body = table.read(&variables, cluster.as_slice(), control)?;
+    notes.extend(skipped(body.skipped));
+    if !is_named {
+        body.rows = without_empty_columns(body.rows, &mut notes)?;
+        if may_be_continuous {
+            table.refuse_mixed_kinds(&body.rows)?;
+        }
+    }
+    body.labels
+        .into_iter()
+        .try_fold(Dataset::rows(body.rows).with_notes(notes), Dataset::with_clusters)
+}
+
+impl Choice {
+    fn new(
+        table: &Table,
+        request: &Request,
+        trees: &mut Trees,
+        need: &Need,
+    ) -> Result<Self, AnalysisError> {
+        if trees.have_leaves_among(table.row_names()) && !trees.have_leaves_among(table.names()) {
+            return Err(TreeFault::InRows { is_transposed: request.reading.transpose }.into());
+        }
+        let wanted = match need {
+            Need::Moments(names) if request.columns.is_empty() && request.trees.is_empty() => names,
+            _ => &request.columns,
+        };
+        let cluster = request.cluster.as_ref().map(|name| table.column(name)).transpose()?;
+        let columns = (!wanted.is_empty()).then(|| table.resolve(wanted)).transpose()?;
+        let mut notes = Vec::new();
+        let named = choose(table.names(), columns, request.prune, trees, &mut notes)?;
+        let is_named = named.is_some();
+        let of_role = |role| {
+            table.columns_of(role).into_iter().filter(|&column| Some(column) != cluster).collect()
+        };
+        let variables: Vec<usize> = named.unwrap_or_else(|| of_role(Role::Measurement));
+        if cluster.is_some_and(|column| variables.contains(&column)) {
+            return Err(Conflict::ClusterIsVariable.into());
+        }
+        check_count(&variables)?;
+        if is_named {
+            notes.extend(unused(table.names(), &[&variables[..], cluster.as_slice()].concat()));
+        } else {
+            let others =
+                [Role::Text, Role::Identifier, Role::Date].map(|role| (role, of_role(role)));
+            for (role, columns) in others.into_iter().filter(|(_, columns)| !columns.is_empty()) {
+                notes.push(InputNote::LeftOut(role, names_at(table.names(), &columns)).into());
+            }
+        }
+        notes.extend((!table.has_header()).then_some(InputNote::NoHeader.into()));
+        Ok(Self { variables, is_named, cluster, notes })
+    }
+}
+
+fn without_empty_columns(rows: Rows, notes: &mut Vec<Note>) -> Result<Rows, SampleError> {
+    let (empty, filled): (Vec<usize>, Vec<usize>) =
+        (0..rows.m()).partition(|&i| rows.values_of(i).next().is_none());
+    if empty.is_empty() || filled.is_empty() {
+        return Ok(rows);
+    }
+    notes.push(InputNote::EmptyColumns(names_at(rows.names(), &empty)).into());
+    rows.select(&names_at(rows.names(), &filled))
+}

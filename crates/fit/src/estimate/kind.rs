@@ -1,0 +1,239 @@
+//! What a kind of data must provide. Everything past [`Estimate`] is the same for all kinds.
+
+use super::Scale;
+use crate::{Estimate, FitError};
+use gltm_linalg::{Cholesky, Matrix, vector};
+use gltm_stats::gaps::Gaussian;
+use gltm_stats::{Centring, Control, Rows, Sample, Stream, effort};
+
+/// How answers speak of a kind of data. It serialises as its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Description {
+    /// Its stable name for programs, such as "ordinal".
+    pub name: &'static str,
+    /// What its columns are, such as "ordinal items".
+    pub columns: &'static str,
+    /// What it is, if it has no rows, such as "correlation matrix".
+    pub summary: Option<&'static str>,
+    /// A sentence for a paper's methods, or nothing if there is nothing to add.
+    pub method: &'static str,
+    /// Whether its correlations are of hidden variables that were cut into levels.
+    pub has_items: bool,
+}
+
+impl serde::Serialize for Description {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name)
+    }
+}
+
+/// What a reader should know about an estimate.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Remark {
+    /// Every observed value is used, which assumes that this many are missing at random.
+    FullInformation(usize),
+    /// The correlations are polychoric.
+    Polychoric {
+        /// Whether each pair has rows of its own.
+        pairwise: bool,
+    },
+    /// These pairs have many empty cells.
+    SparseTables(Vec<[String; 2]>),
+    /// The correlations are not positive definite, and have this lowest eigenvalue.
+    NotPositiveDefinite(f64),
+    /// The matrix is rounded.
+    Rounded,
+}
+
+/// A kind of rows, as [`kinds`](super::kinds) lists it.
+pub(super) struct Registration {
+    pub description: Description,
+    /// Whether rows on this scale are of this kind.
+    pub suits: fn(&Rows, Scale) -> bool,
+    pub estimate: fn(Input) -> Result<Estimated, FitError>,
+}
+
+pub(super) type Estimated = (Box<dyn Kind>, Correlations);
+
+/// Rows that have passed their checks, with the variables in order of name.
+pub(super) struct Input<'a> {
+    pub rows: Rows,
+    /// The moments of the complete rows, if the checks left them behind.
+    pub complete: Option<Sample>,
+    pub scale: Scale,
+    pub centring: Centring,
+    pub control: Control<'a>,
+}
+
+/// What every kind estimates.
+#[derive(Debug)]
+pub(super) struct Correlations {
+    pub matrix: Matrix,
+    pub n: usize,
+    /// What each variable was divided by.
+    pub scales: Vec<f64>,
+    /// How many rows stand behind each entry, where that is not all of them.
+    pub counts: Option<Matrix>,
+    pub saturated_log_likelihood: Option<f64>,
+}
+
+impl Correlations {
+    /// Those of `n` rows that all count, with the likelihood of so many Gaussian rows.
+    pub fn new(matrix: Matrix, n: usize, scales: Vec<f64>, centring: Centring) -> Self {
+        let m = matrix.rows();
+        let factor = Cholesky::new(&matrix).ok().filter(|_| centring.dof(n) >= m);
+        let saturated_log_likelihood =
+            factor.map(|factor| gaussian_log_likelihood(n, m, factor.log_det() + m as f64));
+        Self { matrix, n, scales, counts: None, saturated_log_likelihood }
+    }
+}
+
+/// The log-likelihood of `n` complete rows, from ln det Σ + tr(Σ⁻¹C).
+pub(crate) fn gaussian_log_likelihood(n: usize, m: usize, objective: f64) -> f64 {
+    -0.5 * n as f64 * (m as f64 * std::f64::consts::TAU.ln() + objective)
+}
+
+/// What the correlations were made from.
+pub(crate) enum Origin<'a> {
+    /// Standardised rows.
+    Continuous(&'a Rows),
+    /// Rows of codes for levels.
+    Coded(&'a Rows),
+    Matrix(&'a Sample),
+}
+
+/// Fits the model to other correlations, and gives those that it then implies.
+pub(crate) type Refit<'a> = &'a mut dyn FnMut(&Matrix) -> Result<Matrix, FitError>;
+
+/// Where a model's fit to some data ends.
+#[derive(Clone, Debug)]
+pub(crate) struct Settled {
+    /// The fitted law of the standardised rows.
+    pub law: Gaussian,
+    /// The correlations that the model was last fitted to: the data's, completed under the fit.
+    pub target: Matrix,
+    /// The log-likelihood, where it is not that of complete rows with those correlations.
+    pub log_likelihood: Option<f64>,
+}
+
+impl Settled {
+    pub fn new(implied: Matrix, target: Matrix) -> Self {
+        let law = Gaussian { mean: vec![0.0; implied.rows()], covariance: implied };
+        Self { law, target, log_likelihood: None }
+    }
+}
+
+/// A fitted law, with what the scores at it need.
+pub(crate) struct Point<'a> {
+    pub law: &'a Gaussian,
+    /// K = Σ⁻¹.
+    pub precision: Matrix,
+    /// K (R − Σ) K, the mean score of a row.
+    pub misfit: Matrix,
+}
+
+/// What an independent unit of rows contributes to the derivative of the likelihood in Σ.
+pub(crate) struct UnitScore {
+    /// A symmetric matrix G whose mean is zero under the model.
+    pub matrix: Matrix,
+    /// The share of the unit's leverage that falls on a typical row of it.
+    pub concentration: f64,
+}
+
+impl Point<'_> {
+    /// The score of complete centred rows, one a column: the sum of y yᵀ − K, with y = Kx.
+    pub fn gaussian_score(&self, x: &Matrix) -> UnitScore {
+        let y = self.precision.times(x);
+        // A row's leverage grows as the square of its squared Mahalanobis distance.
+        let leverages = x.columns().zip(y.columns()).map(|(x, y)| vector::dot(x, y).powi(2));
+        let (sum, squares) =
+            leverages.fold((0.0, 0.0), |(sum, squares), h| (sum + h, squares + h * h));
+        let mut matrix = y.outer_square();
+        matrix.add_scaled(-(x.cols() as f64), &self.precision);
+        UnitScore { matrix, concentration: if sum > 0.0 { squares / (sum * sum) } else { 1.0 } }
+    }
+}
+
+/// Independent units, whose scores are made one at a time.
+pub(crate) struct Units<'a> {
+    pub count: usize,
+    pub score: Box<dyn Fn(usize) -> Result<UnitScore, FitError> + Send + Sync + 'a>,
+}
+
+impl<'a> Units<'a> {
+    /// Units of the given rows, with the function that scores any rows.
+    pub fn of_rows(
+        rows: Vec<Vec<usize>>,
+        score: impl Fn(&[usize]) -> Result<UnitScore, FitError> + Send + Sync + 'a,
+    ) -> Self {
+        Self { count: rows.len(), score: Box::new(move |unit| score(&rows[unit])) }
+    }
+}
+
+/// Draws the correlations of a resample, or nothing if they are undefined in it.
+pub(crate) type Resampler<'a> = Box<dyn Fn(&mut Stream) -> Option<Matrix> + Sync + 'a>;
+
+/// Resamples independent units of rows, and hands the rows to `correlations`.
+pub(super) fn resample_units<'a>(
+    estimate: &'a Estimate,
+    correlations: impl Fn(Rows) -> Option<Matrix> + Sync + 'a,
+) -> Resampler<'a> {
+    let units = estimate.units(effort::searching::RESAMPLED_UNITS);
+    Box::new(move |stream| {
+        let chosen = (0..units.len()).flat_map(|_| &units[stream.below(units.len())]);
+        correlations(estimate.rows()?.take(&chosen.copied().collect::<Vec<usize>>()).ok()?)
+    })
+}
+
+/// One kind of data. Only the first three methods have no default.
+pub(crate) trait Kind: std::fmt::Debug + Send + Sync {
+    fn origin(&self) -> Origin<'_>;
+
+    /// The data in at most `most` independent units. Data without rows invent several sets.
+    fn units<'a>(
+        &'a self,
+        estimate: &Estimate,
+        at: &'a Point,
+        most: usize,
+    ) -> Result<Vec<Units<'a>>, FitError>;
+
+    /// About the seconds that one core takes for the correlations of one resample.
+    fn resample_seconds(&self, m: f64, n: f64) -> f64;
+
+    fn resampler<'a>(
+        &'a self,
+        estimate: &'a Estimate,
+        control: Control<'a>,
+    ) -> Result<Resampler<'a>, FitError> {
+        let afresh =
+            move |rows| Some(estimate.of_other_rows(rows, control).ok()?.correlations.matrix);
+        Ok(resample_units(estimate, afresh))
+    }
+
+    /// Finishes a fit to the estimate's correlations that implies `implied`. A kind whose
+    /// correlations depend on the model completes them and refits until nothing moves.
+    fn settle(&self, estimate: &Estimate, implied: Matrix, _: Refit) -> Result<Settled, FitError> {
+        Ok(Settled::new(implied, estimate.correlation().clone()))
+    }
+
+    /// Whether the likelihood is more than a function of the estimate's correlations.
+    fn has_own_likelihood(&self) -> bool {
+        false
+    }
+
+    /// The precision that a row has on average, in at most `most` groups of like rows, each with
+    /// its share of them.
+    fn precisions(&self, at: &Point, _most: usize) -> Result<Vec<(f64, Matrix)>, FitError> {
+        Ok(vec![(1.0, at.precision.clone())])
+    }
+
+    /// The summed influence of some rows on correlations that are not Pearson's. A kind that has
+    /// this gets robust standard errors and tetrads.
+    fn influence(&self, _rows: &[usize]) -> Option<Matrix> {
+        None
+    }
+
+    fn remarks(&self) -> Vec<Remark> {
+        Vec::new()
+    }
+}

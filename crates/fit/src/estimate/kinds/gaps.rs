@@ -1,0 +1,98 @@
+//! Continuous rows with gaps, each counted on the variables that it observes.
+
+use crate::estimate::kind::*;
+use crate::{Estimate, FitError};
+use gltm_linalg::Matrix;
+use gltm_stats::effort;
+use gltm_stats::gaps::{Gaussian, Patterns};
+
+pub(super) const KIND: Registration = Registration {
+    description: Description {
+        method: "Missing values were handled by full-information likelihood.",
+        ..Description::CONTINUOUS
+    },
+    suits: |rows, _| rows.gaps() > 0,
+    estimate,
+};
+
+#[derive(Debug)]
+struct Gaps {
+    patterns: Patterns,
+    /// The unrestricted estimate, or a stand-in for it.
+    saturated: Gaussian,
+}
+
+fn estimate(Input { rows, centring, control, .. }: Input) -> Result<Estimated, FitError> {
+    let (standard, scales) = rows.standardised(centring)?;
+    let patterns = Patterns::new(standard, centring);
+    let (saturated, saturated_log_likelihood) = patterns.saturated(control)?;
+    let correlations = Correlations {
+        matrix: saturated.covariance.to_unit_diagonal().0,
+        n: rows.n(),
+        scales,
+        counts: Some(rows.pair_counts()),
+        saturated_log_likelihood,
+    };
+    Ok((Box::new(Gaps { patterns, saturated }), correlations))
+}
+
+impl Kind for Gaps {
+    fn origin(&self) -> Origin<'_> {
+        Origin::Continuous(self.patterns.rows())
+    }
+
+    /// A row's score on the block that it observes is the expected score of the whole row.
+    fn units<'a>(
+        &'a self,
+        estimate: &Estimate,
+        at: &'a Point,
+        most: usize,
+    ) -> Result<Vec<Units<'a>>, FitError> {
+        let score = |rows: &[usize]| {
+            let completed = self.patterns.completed(rows, &at.law.mean, &at.precision);
+            let (completed, unknown) = completed.ok_or(FitError::NotConverged)?;
+            let mut score = at.gaussian_score(&completed);
+            score.matrix.add_scaled(1.0, &at.precision.sandwich(&unknown));
+            Ok(score)
+        };
+        Ok(vec![Units::of_rows(estimate.units(most), score)])
+    }
+
+    fn resample_seconds(&self, m: f64, n: f64) -> f64 {
+        n * m * (m * 2e-9 + 3e-7)
+    }
+
+    /// The EM algorithm.
+    fn settle(
+        &self,
+        estimate: &Estimate,
+        mut implied: Matrix,
+        refit: Refit,
+    ) -> Result<Settled, FitError> {
+        let (mut law, mut target) = (self.saturated.clone(), estimate.correlation().clone());
+        let mut previous = f64::MIN;
+        for _ in 0..effort::fitting::EM_STEPS {
+            law.covariance = implied.rescaled(&law.covariance.to_unit_diagonal().1);
+            let step = self.patterns.step(&law)?;
+            if step.has_converged(previous) {
+                return Ok(Settled { law, target, log_likelihood: Some(step.log_likelihood) });
+            }
+            target = step.expected.covariance.to_unit_diagonal().0;
+            (law, previous) = (step.expected, step.log_likelihood);
+            implied = refit(&target)?;
+        }
+        Err(FitError::NotConverged)
+    }
+
+    fn has_own_likelihood(&self) -> bool {
+        true
+    }
+
+    fn precisions(&self, at: &Point, most: usize) -> Result<Vec<(f64, Matrix)>, FitError> {
+        self.patterns.mean_precisions(&at.precision, most).ok_or(FitError::NotConverged)
+    }
+
+    fn remarks(&self) -> Vec<Remark> {
+        vec![Remark::FullInformation(self.patterns.rows().gaps())]
+    }
+}

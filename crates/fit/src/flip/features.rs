@@ -1,0 +1,172 @@
+//! What the flips work on: every unit's scores with the fit's share removed, and their sums.
+//!
+//! A unit has *local* scores, one for each pair and each probe, and a *whole* score, whose entries
+//! are uncorrelated under the model.
+
+use super::Hypothesis;
+use super::reader::{Leverage, Reader};
+use crate::FitError;
+use crate::estimate::kind::Units;
+use gltm_linalg::Dense;
+use gltm_stats::{Control, Task, effort};
+use rayon::prelude::*;
+
+/// A score with less than this share of its variance left is determined by the fit. What remains
+/// of such a score is the optimiser's error.
+const DETERMINED: f64 = 1e-6;
+/// A unit is taken to keep at least this share of its score, so that its weight stays finite.
+const LEAST_KEPT: f64 = 0.01;
+
+pub(super) struct Features {
+    pub m: usize,
+    pub pairs: Vec<(usize, usize)>,
+    /// One for rows. A matrix gets several, each from other invented rows.
+    pub sets: Vec<UnitSet>,
+    /// What standardises each local score; 0 for those that the fit determines.
+    pub scales: Vec<f32>,
+    /// The standardised sum over the units of each local score.
+    pub observed: Vec<f32>,
+    /// The squared length of the sum of the units' whole scores.
+    pub observed_sum: f32,
+}
+
+/// The scores of one set of independent units.
+pub(super) struct UnitSet {
+    /// The pairs' scores and then the probes', one column a unit.
+    pub local: Dense<f32>,
+    pub whole: Whole,
+    /// What gives a flipped unit back what fitting took from it.
+    pub weights: Vec<f32>,
+}
+
+/// The units' whole scores, in whichever form is smaller.
+pub(super) enum Whole {
+    /// One column a unit.
+    Scores(Dense<f32>),
+    /// Their inner products.
+    Gram(Dense<f32>),
+}
+
+impl Features {
+    pub fn new(hypothesis: &Hypothesis, control: Control) -> Result<Self, FitError> {
+        let estimate = hypothesis.estimate;
+        let most = effort::testing::units(estimate.m());
+        let sets = estimate.kind().units(estimate, &hypothesis.point, most)?;
+        let reader = Reader::new(hypothesis)?;
+        let task = control.task("scores", sets.iter().map(|units| units.count).sum());
+        let read = |units| UnitSet::read(hypothesis, &reader, units, &task);
+        let sets = sets.iter().map(read).collect::<Result<Vec<UnitSet>, _>>()?;
+
+        let (sums, squares) = local_totals(&sets);
+        let is_left = |square: f64| square > DETERMINED * estimate.n() as f64;
+        let scale = |&square: &f64| if is_left(square) { 1.0 / square.sqrt() } else { 0.0 };
+        let scales: Vec<f64> = squares.iter().map(scale).collect();
+        let unflipped = Dense::from_fn(1, sets[0].weights.len(), |_, _| 1.0);
+        Ok(Self {
+            m: estimate.m(),
+            pairs: reader.pairs,
+            observed: sums.iter().zip(&scales).map(|(sum, scale)| (sum * scale) as f32).collect(),
+            observed_sum: sets[0].whole.squared_lengths(&unflipped)[0],
+            scales: scales.iter().map(|&scale| scale as f32).collect(),
+            sets,
+        })
+    }
+
+    /// Whether the fit determines everything.
+    pub fn is_empty(&self) -> bool {
+        self.scales.iter().all(|&scale| scale == 0.0)
+    }
+
+    /// The size of a pair's summed score: about n times the partial correlation that the model misses.
+    pub fn size(&self, (i, j): (usize, usize)) -> f32 {
+        let k = self.pairs.partition_point(|&(a, b)| (b, a) < (j, i));
+        self.observed[k].abs() / self.scales[k]
+    }
+
+    pub fn observed_pairs(&self) -> impl Iterator<Item = Option<f32>> {
+        self.observed_scores().take(self.pairs.len())
+    }
+
+    pub fn observed_probes(&self) -> impl Iterator<Item = Option<f32>> {
+        self.observed_scores().skip(self.pairs.len())
+    }
+
+    fn observed_scores(&self) -> impl Iterator<Item = Option<f32>> {
+        self.observed.iter().zip(&self.scales).map(|(&z, &scale)| (scale > 0.0).then_some(z))
+    }
+}
+
+/// Each local score's sum and sum of squares over the units, averaged over the sets.
+fn local_totals(sets: &[UnitSet]) -> (Vec<f64>, Vec<f64>) {
+    let (size, count) = (sets[0].local.rows(), sets.len() as f64);
+    let (mut sums, mut squares) = (vec![0.0; size], vec![0.0; size]);
+    for unit in sets.iter().flat_map(|set| set.local.columns()) {
+        for (k, &score) in unit.iter().enumerate() {
+            sums[k] += f64::from(score) / count;
+            squares[k] += f64::from(score).powi(2) / count;
+        }
+    }
+    (sums, squares)
+}
+
+impl UnitSet {
+    fn read(
+        hypothesis: &Hypothesis,
+        reader: &Reader,
+        units: &Units,
+        task: &Task,
+    ) -> Result<Self, FitError> {
+        let (local_size, whole_size) = reader.sizes();
+        let mut local = Dense::zeros(local_size, units.count);
+        let mut whole = Dense::zeros(whole_size, units.count);
+        let local_columns = local.values_mut().par_chunks_mut(local_size.max(1));
+        let columns = local_columns.zip(whole.values_mut().par_chunks_mut(whole_size));
+        let read = |(unit, (local, whole))| {
+            task.advance(1)?;
+            Ok(reader.read((units.score)(unit)?, local, whole))
+        };
+        let leverages =
+            columns.enumerate().map(read).collect::<Result<Vec<Leverage>, FitError>>()?;
+        let whole = Whole::new(whole, hypothesis.estimate.dependence().is_serial());
+        Ok(Self { local, whole, weights: weights(hypothesis, &leverages) })
+    }
+}
+
+/// √(1/(1 − h) + ch) for each unit, where h is the share of all leverage that falls on a typical
+/// independent piece of it, and c is the model's shared regression.
+fn weights(hypothesis: &Hypothesis, leverages: &[Leverage]) -> Vec<f32> {
+    let estimate = hypothesis.estimate;
+    let rows_in_piece = estimate.n() as f64 / estimate.independent_units() as f64;
+    let total: f64 = leverages.iter().map(|leverage| leverage.of_unit).sum();
+    let weight = |leverage: &Leverage| {
+        let share = leverage.of_unit / total * (leverage.concentration * rows_in_piece).min(1.0);
+        (1.0 / (1.0 - share).max(LEAST_KEPT) + hypothesis.directions.shared_regression * share)
+            .sqrt() as f32
+    };
+    leverages.iter().map(weight).collect()
+}
+
+impl Whole {
+    fn new(scores: Dense<f32>, is_serial: bool) -> Self {
+        if !is_serial && scores.rows() <= scores.cols() {
+            return Self::Scores(scores);
+        }
+        let mut gram = scores.inner_square();
+        if is_serial {
+            // Blocks that touch still correlate, and over many pairs that would add up to a bias.
+            (1..gram.cols()).for_each(|unit| gram.set_both(unit - 1, unit, 0.0));
+        }
+        Self::Gram(gram)
+    }
+
+    /// The squared length of the weighted sum of the scores, for each row of weights.
+    pub fn squared_lengths(&self, weights: &Dense<f32>) -> Vec<f32> {
+        let (Self::Scores(matrix) | Self::Gram(matrix)) = self;
+        let (products, mut lengths) = (weights.times_t(matrix), vec![0.0; weights.rows()]);
+        let partners = if matches!(self, Self::Gram(_)) { weights } else { &products };
+        for (products, partners) in products.columns().zip(partners.columns()) {
+            lengths.iter_mut().zip(products).zip(partners).for_each(|((sum, a), b)| *sum += a * b);
+        }
+        lengths
+    }
+}

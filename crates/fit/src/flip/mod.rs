@@ -1,0 +1,131 @@
+//! The calibrated test of a fitted model: a sign-flip score test.
+//!
+//! Under the model, each independent unit's score, less what the fit can absorb, has mean zero. So
+//! random signs on the units give the null law of any statistic of their sum, with no refit and no
+//! assumption of normality. The scores come from the kind of data and the [`Directions`] from the
+//! model: nothing here knows either.
+
+mod features;
+mod flips;
+mod projection;
+mod ranking;
+mod reader;
+mod standard_errors;
+
+pub use ranking::Finding;
+pub use standard_errors::StandardErrors;
+pub(crate) use standard_errors::standard_errors;
+
+use crate::estimate::kind::Point;
+use crate::{Estimate, FitError};
+use features::Features;
+use flips::{BLOCK, Statistics};
+use gltm_linalg::Matrix;
+use gltm_stats::{Control, PValue, SILENT, Seed, effort};
+use ranking::findings;
+
+/// Fewer independent rows, clusters or blocks than this cannot be tested: they have so few
+/// patterns of signs that hardly any p-value is below 0.05.
+pub const MIN_UNITS: usize = 8;
+/// The levels that a test can have.
+pub const ALPHAS: std::ops::RangeInclusive<f64> = 1e-4..=0.5;
+/// A p-value within this many Monte Carlo standard errors of the level gets more flips.
+const CLOSE_CALL: f64 = 3.0;
+
+/// Settings for [`test()`](crate::test()).
+#[derive(Clone, Copy)]
+pub struct TestSettings<'a> {
+    /// The level that the p-value will be compared with. More flips are made when it is close.
+    pub alpha: f64,
+    /// The seed of the flips.
+    pub seed: Seed,
+    /// Hears of progress, and can stop the run.
+    pub control: Control<'a>,
+}
+
+impl TestSettings<'_> {
+    /// For the level 0.05.
+    pub fn new(seed: u64) -> Self {
+        Self { alpha: 0.05, seed: Seed(seed), control: SILENT }
+    }
+}
+
+/// How a model's covariance matrix can move. Each direction is ∂Σ = u vᵀ + v uᵀ, and is given as
+/// the places of u and v among `vectors`.
+pub(crate) struct Directions<'a> {
+    pub vectors: Matrix,
+    /// A symmetric matrix times `vectors`, which a model's structure can make fast.
+    pub times_vectors: Box<dyn Fn(&Matrix) -> Matrix + Sync + 'a>,
+    /// Those in which the fit was free to move, apart from the variables' scales.
+    pub free: Vec<[usize; 2]>,
+    /// Those in which it was not, and may fail.
+    pub probes: Vec<[usize; 2]>,
+    /// The rows that fitting takes from a typical pair, beyond the one that centring takes.
+    pub shared_regression: f64,
+}
+
+/// A model at its fit to some data.
+pub(crate) struct Hypothesis<'a> {
+    pub estimate: &'a Estimate,
+    pub point: Point<'a>,
+    pub directions: Directions<'a>,
+}
+
+/// What the flips found. Lists are worst first, and leave out what the fit determines.
+pub(crate) struct Outcome {
+    pub p_value: PValue,
+    pub diffuse_p_value: PValue,
+    pub flips: usize,
+    pub pairs: Vec<Finding<(usize, usize)>>,
+    pub variables: Vec<Finding<usize>>,
+    /// By their places among the probes.
+    pub probes: Vec<Finding<usize>>,
+}
+
+pub(crate) fn test(hypothesis: &Hypothesis, settings: &TestSettings) -> Result<Outcome, FitError> {
+    if !ALPHAS.contains(&settings.alpha) {
+        return Err(FitError::Alpha(settings.alpha));
+    }
+    if let units @ ..MIN_UNITS = hypothesis.estimate.independent_units() {
+        return Err(FitError::TooFewUnits(units));
+    }
+    let features = Features::new(hypothesis, settings.control)?;
+    if features.is_empty() {
+        let (pairs, variables, probes) = Default::default();
+        let (p_value, diffuse_p_value) = (PValue::ONE, PValue::ONE);
+        return Ok(Outcome { p_value, diffuse_p_value, flips: 0, pairs, variables, probes });
+    }
+    let statistics = flip_until_clear(&features, settings)?;
+    let (variables, worst_variable) = statistics.standardised_variables();
+    Ok(Outcome {
+        p_value: ranking::combined(&statistics),
+        diffuse_p_value: ranking::of_first(&statistics.sum),
+        flips: statistics.len() - 1,
+        pairs: worst_pairs(&features, &statistics),
+        variables: findings(variables.into_iter().enumerate(), &worst_variable),
+        probes: findings(features.observed_probes().enumerate(), &statistics.probe),
+    })
+}
+
+fn flip_until_clear(features: &Features, settings: &TestSettings) -> Result<Statistics, FitError> {
+    let alpha = settings.alpha;
+    let blocks = effort::testing::flips(alpha).div_ceil(BLOCK);
+    let mut statistics = Statistics::observed(features);
+    statistics.flip(features, 0..blocks, settings)?;
+    let error = (alpha * (1.0 - alpha) / statistics.len() as f64).sqrt();
+    if (ranking::combined(&statistics).value() - alpha).abs() < CLOSE_CALL * error {
+        let factor = effort::testing::close_call_factor(features.pairs.len());
+        statistics.flip(features, blocks..factor * blocks, settings)?;
+    }
+    Ok(statistics)
+}
+
+fn worst_pairs(features: &Features, statistics: &Statistics) -> Vec<Finding<(usize, usize)>> {
+    let scores = features.pairs.iter().copied().zip(features.observed_pairs());
+    let mut pairs = findings(scores, &statistics.pair);
+    // A standardised score saturates under gross misfit, so pairs that no flip reaches are put in
+    // order of the size of theirs.
+    let beyond = pairs.partition_point(|pair| pair.p_value.is_bound());
+    pairs[..beyond].sort_by(|a, b| features.size(b.place).total_cmp(&features.size(a.place)));
+    pairs
+}

@@ -1,0 +1,43 @@
+//! Tables of typed columns: which to use, which values are suspect, and which names are meant.
+//!
+//! A [`Frame`] is a user's data before anything has been chosen. It may be in memory or, through
+//! `gltm-io`, in a file, and every judgement here is the same for both. This crate knows no file
+//! formats and no trees.
+//!
+//! ```
+//! use gltm_frame::{Column, Frame, Reading};
+//! use gltm_stats::SILENT;
+//!
+//! let frame = Frame::new("pilot", vec![
+//!     Column::numbers("id", [7.0, 8.0, 3.0]),
+//!     Column::text("site", ["north", "south", "north"]),
+//!     Column::numbers("speed", [10.1, f64::NAN, 9.8]),
+//! ])?;
+//! let table = frame.table(&Reading::default())?;
+//! let body = table.read(&table.measurements(), &[], SILENT)?;
+//! assert_eq!((body.rows.names(), body.rows.gaps()), (&["speed".to_owned()][..], 1));
+//! # Ok::<(), gltm_frame::FrameError>(())
+//! ```
+
+mod choice;
+mod coded;
+mod error;
+mod idiom;
+mod labels;
+mod matrix;
+mod memory;
+pub mod names;
+mod roles;
+mod store;
+pub mod suspects;
+mod table;
+pub mod vocabulary;
+
+pub use error::{Cause, Fault, FrameError, Place};
+pub use idiom::{Idiom, Opt, Worded};
+pub use labels::{Labels, Levels};
+pub use matrix::NamedMatrix;
+pub use memory::{Column, Values};
+pub use roles::Role;
+pub use store::{Array, Body, Cells, Decimal, Frame, HEAD_ROWS, Head, Reading, Store, Streamed};
+pub use table::Table;

@@ -1,0 +1,132 @@
+//! Telling measurements from the columns that only label rows.
+
+use crate::Head;
+use itertools::Itertools;
+
+/// What a column holds, judged from its first rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Mostly numbers. A bad cell in it is an error, not a reason to drop it.
+    Measurement,
+    /// Mostly text, which includes dates as they are usually written.
+    Text,
+    /// Numbers that name or count the rows.
+    Identifier,
+    /// Numbers that are dates or years.
+    Date,
+}
+
+const IDENTIFIERS: [&str; 27] = [
+    "pin",
+    "id",
+    "ids",
+    "pid",
+    "sid",
+    "uid",
+    "idx",
+    "index",
+    "row",
+    "rows",
+    "rownames",
+    "rowid",
+    "unnamed",
+    "subject",
+    "subj",
+    "participant",
+    "respondent",
+    "person",
+    "case",
+    "obs",
+    "record",
+    "replicate",
+    "rep",
+    "trial",
+    "zip",
+    "postcode",
+    "phone",
+];
+const SUFFIXES: [&str; 6] = ["id", "no", "nr", "num", "number", "code"];
+
+/// Even steps are chance in fewer rows than this.
+const EVEN_STEPS: usize = 5;
+/// So is a first column that mostly counts up by one.
+const COUNTING_STEPS: usize = 10;
+
+impl Role {
+    pub(crate) fn of(head: &Head, is_first: bool) -> Self {
+        let (values, words) = (&head.values, words(&head.name));
+        let is_whole = !values.is_empty() && values.iter().all(|value| value.fract() == 0.0);
+        let steps = values.windows(2).map(|pair| pair[1] - pair[0]).collect_vec();
+        let identifies = || {
+            names_identifier(&words)
+                || is_first && counts_up(&steps)
+                || head.cells.iter().any(|cell| is_zero_padded(cell))
+        };
+        if 2 * head.numbers < head.cells.len() {
+            Self::Text
+        } else if names_date(&words) || is_whole && are_dates(values, &words) {
+            Self::Date
+        } else if is_first && head.is_unnamed || are_even(&steps) || is_whole && identifies() {
+            Self::Identifier
+        } else {
+            Self::Measurement
+        }
+    }
+}
+
+fn names_date(words: &[String]) -> bool {
+    words.iter().any(|word| ["date", "datetime", "timestamp"].contains(&word.as_str()))
+}
+
+/// Years under that name, or days such as 20200131.
+fn are_dates(values: &[f64], words: &[String]) -> bool {
+    let is_day = |&value: &f64| {
+        let (year, month, day) =
+            (value as i64 / 10_000, value as i64 / 100 % 100, value as i64 % 100);
+        (1800..2200).contains(&year) && (1..=12).contains(&month) && (1..=31).contains(&day)
+    };
+    let says_year = words.first().is_some_and(|word| word == "year");
+    says_year && values.iter().all(|year| (1000.0..2200.0).contains(year))
+        || values.iter().all(is_day)
+}
+
+fn names_identifier(words: &[String]) -> bool {
+    match words.iter().map(String::as_str).collect_vec()[..] {
+        [] => true,
+        [word] => {
+            let is_compound =
+                word.strip_suffix("id").is_some_and(|stem| IDENTIFIERS.contains(&stem));
+            IDENTIFIERS.contains(&word) || SUFFIXES.contains(&word) || is_compound
+        }
+        ["id" | "unnamed", ..] | [.., "id"] => true,
+        [first, .., last] => IDENTIFIERS.contains(&first) && SUFFIXES.contains(&last),
+    }
+}
+
+fn are_even(steps: &[f64]) -> bool {
+    steps.len() >= EVEN_STEPS
+        && steps.iter().all(|step| *step != 0.0 && (step / steps[0] - 1.0).abs() < 1e-6)
+}
+
+fn counts_up(steps: &[f64]) -> bool {
+    let by_one = steps.iter().filter(|&&step| step == 1.0).count();
+    steps.len() >= COUNTING_STEPS
+        && steps.iter().all(|&step| step >= 1.0)
+        && 2 * by_one > steps.len()
+}
+
+fn is_zero_padded(cell: &str) -> bool {
+    cell.len() > 2 && cell.starts_with('0') && !cell.contains(['.', ',', 'e', 'E'])
+}
+
+/// The lower-case words of a name, cut at punctuation and where a capital follows a small letter.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for (before, letter) in std::iter::once(' ').chain(name.chars()).tuple_windows() {
+        if before.is_lowercase() && letter.is_uppercase() {
+            spaced.push(' ');
+        }
+        spaced.push(if letter.is_alphanumeric() { letter } else { ' ' });
+    }
+    spaced.split_whitespace().map(str::to_lowercase).collect()
+}

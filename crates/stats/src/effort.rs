@@ -1,0 +1,242 @@
+//! Every budget of work: how many steps, starts, units, draws and resamples gltm spends.
+//!
+//! A budget trades time for a little precision or thoroughness, and can be changed without
+//! changing what an answer means. Constants that the error rates rest on stand beside the code
+//! that uses them, each with its reason. `m` is the number of variables and `n` of rows.
+
+/// The estimate and the fit of one tree.
+pub mod fitting {
+    /// EM steps for the unrestricted law of rows with gaps.
+    pub const SATURATED_EM_STEPS: usize = 2000;
+    /// EM steps for a model.
+    pub const EM_STEPS: usize = 5000;
+    /// Newton steps from one start.
+    pub const NEWTON_STEPS: usize = 300;
+    /// Passes of exact edge steps from the first start.
+    pub const FIRST_PASSES: usize = 20;
+    /// The same after a restart of the whole tree.
+    pub const RESTART_PASSES: usize = 30;
+    /// The same after a restart of one neighbourhood.
+    pub const LOCAL_PASSES: usize = 15;
+    /// Rounds of restarting every doubtful neighbourhood.
+    pub const LOCAL_ROUNDS: usize = 5;
+    /// Trees up to this size get Newton's method after every restart that ends somewhere new.
+    pub const ALWAYS_POLISHED: usize = 12;
+    /// The leading rows in which serial dependence is looked for.
+    pub const WATCHED_ROWS: usize = 100_000;
+
+    /// Restarts of the whole tree.
+    pub fn restarts(m: usize, is_doubtful: bool) -> usize {
+        super::share(2_000_000, m, 2).clamp(2, if is_doubtful { 24 } else { 3 })
+    }
+
+    /// Edges that one round of local restarts may touch.
+    pub fn restarted_edges(m: usize) -> usize {
+        super::share(3_000_000, m, 1).min(m.saturating_mul(150))
+    }
+}
+
+/// The flip test and the standard errors.
+pub mod testing {
+    use super::share;
+
+    /// The units that rows are merged into. More would cost time and gain next to no power.
+    pub fn units(m: usize) -> usize {
+        share(64_000_000, m, 2).clamp(64, 256)
+    }
+
+    /// The same for the rows that stand in for a matrix, of which there are several sets.
+    pub fn stand_in_units(m: usize) -> usize {
+        units(m).min(128)
+    }
+
+    /// The sets of rows that stand in for a matrix.
+    pub fn stand_in_sets(m: usize) -> usize {
+        share(4000, m, 2).clamp(if m <= 200 { 2 } else { 1 }, 8)
+    }
+
+    /// The rows in one such set.
+    pub fn stand_in_rows(m: usize, n: usize) -> usize {
+        n.min(m.max(64).saturating_mul(8))
+    }
+
+    /// Flips: enough that forty lie beyond the level.
+    pub fn flips(alpha: f64) -> usize {
+        ((40.0 / alpha) as usize).clamp(2000, 400_000)
+    }
+
+    /// How many times as many are made when the p-value is too close to the level to call.
+    pub fn close_call_factor(pairs: usize) -> usize {
+        if pairs < 20_000 { 8 } else { 2 }
+    }
+
+    /// The units behind sandwich standard errors.
+    pub fn sandwich_units(m: usize) -> usize {
+        share(400_000_000, m, 3).clamp(64, 4096)
+    }
+
+    /// The groups of gap patterns whose information is added up for standard errors.
+    pub fn pattern_groups(m: usize) -> usize {
+        share(100_000_000, m, 3).clamp(1, 2000)
+    }
+
+    /// Trees that one answer compares.
+    pub fn given_trees(m: usize) -> usize {
+        share(3_000_000, m, 2).clamp(5, 2000)
+    }
+
+    /// Up to this size several trees are tested at once. A larger test uses every thread by
+    /// itself, and much memory.
+    pub const SIDE_BY_SIDE: usize = 60;
+    /// The total [`group_cost`] of the named groups that are tested alone.
+    pub const GROUPS: usize = 300_000;
+    /// The least level that the flips of a named group resolve.
+    pub const GROUP_ALPHA: f64 = 1e-3;
+    /// Up to this size a tree near a rejected one is looked for.
+    pub const NEARBY: usize = 600;
+
+    /// The cost of testing a group of `m` variables.
+    pub fn group_cost(m: usize, n: usize) -> usize {
+        m.saturating_mul(m).max(m.saturating_mul(n) / 200)
+    }
+}
+
+/// The search for a tree.
+pub mod searching {
+    /// Up to this many leaves every binary tree is fitted.
+    pub const ENUMERATED: usize = 7;
+    /// Rounds of moves in one climb.
+    pub const ROUNDS: usize = 25;
+    /// Attempts to shake a climb out of its optimum.
+    pub const SHAKES: usize = 2;
+    /// The edges that a new leaf, or a firmly attached subtree, may move in one step.
+    pub const NEAR: usize = 6;
+    /// The pairs of places that are refitted after a weak edge is cut.
+    pub const RECONNECTIONS: usize = 3;
+    /// Climbs on correlations that the last fit completed, where the data have gaps.
+    pub const COMPLETIONS: usize = 10;
+    /// Resamples for the edges' support.
+    pub const RESAMPLES: usize = 100;
+    /// Merged units resample as well as single rows do, once there are this many.
+    pub const RESAMPLED_UNITS: usize = 10_000;
+
+    /// Starts of the search.
+    pub fn starts(m: usize) -> usize {
+        super::share(400, m, 1).clamp(2, 16)
+    }
+
+    /// How many of the enumerated trees are tested, most likely first.
+    pub fn tested(m: usize, n: usize) -> usize {
+        if m == ENUMERATED || n > 200_000 { 20 } else { usize::MAX }
+    }
+
+    /// Neighbours of the best tree that are tested too. Those of a large tree differ from it in
+    /// too little to be worth their time.
+    pub fn rivals(m: usize, n: usize) -> usize {
+        if m <= 100 && n.saturating_mul(m) <= 2_000_000 { 4 } else { 0 }
+    }
+
+    /// [`RESAMPLES`], or as many as take about twenty seconds of one core when the correlations of
+    /// each take `seconds`; none if that is under ten.
+    pub fn resamples(m: usize, seconds: f64) -> usize {
+        let affordable = (20.0 / (seconds + (m as f64).powi(2) * 5e-6)) as usize;
+        if affordable < 10 { 0 } else { affordable.min(RESAMPLES) }
+    }
+}
+
+/// The posterior of the inequalities. A *check* is one constraint on one draw.
+pub mod posterior {
+    /// Draws that stand beside a verdict.
+    pub const BESIDE_DRAWS: usize = 10_000;
+    /// Checks that stand beside a verdict.
+    pub const BESIDE_CHECKS: f64 = 2e7;
+    /// Checks when the posterior is asked for itself.
+    pub const CHECKS: f64 = 4e9;
+    /// The most checks for a prior probability.
+    pub const PRIOR_CHECKS: f64 = 1e8;
+    /// Up to this size the joint probability is set beside its prior and beside true trees.
+    pub const COMPARED: usize = 100;
+    /// Checks for each of those comparisons.
+    pub const COMPARISON_CHECKS: f64 = 2e6;
+    /// Draws from the prior.
+    pub const PRIOR_DRAWS: usize = 20_000;
+    /// Draws for each sample from a true tree.
+    pub const TRUE_TREE_DRAWS: usize = 1000;
+    /// Draws that only choose the constraints to look at, where the rows have gaps.
+    pub const SCREENING_DRAWS: usize = 2000;
+    /// How many times as many constraints they choose as are listed.
+    pub const SCREENING_MARGIN: usize = 3;
+    /// Constraints of a kind that are counted together, which bounds the memory.
+    pub const COUNTED_TOGETHER: usize = 500_000;
+    /// Doubtful constraints of a kind that a screen keeps.
+    pub const DOUBTS: usize = 2000;
+    /// Past this many quartets, a sample of them is screened.
+    pub const SCREENED_QUARTETS: u128 = 20_000_000;
+    /// The size of that sample.
+    pub const SAMPLED_QUARTETS: usize = 1_000_000;
+    /// A first, cheap block of variables. If no draw meets its constraints, none meets them all.
+    pub const FIRST_BLOCK: usize = 12;
+
+    /// Draws when the posterior is asked for itself.
+    pub fn draws(m: usize) -> usize {
+        if m <= 30 { 100_000 } else { 10_000 }
+    }
+
+    /// Samples from a true tree.
+    pub fn true_trees(m: usize) -> usize {
+        if m <= 30 { 200 } else { 40 }
+    }
+
+    /// The sizes of the blocks of doubtful variables that are tried in turn.
+    pub fn blocks(draws: usize) -> [usize; 3] {
+        [FIRST_BLOCK, 24, (6e10 / draws as f64).cbrt().clamp(24.0, 100.0) as usize]
+    }
+}
+
+/// Tetrads and constraints.
+pub mod tetrads {
+    /// Tetrads of the complete basis in T. A larger basis is thinned evenly.
+    pub const IN_BASIS: usize = 300;
+    /// Up to this size all of a tree's tetrads are scanned beside a verdict.
+    pub const SCANNED_BESIDE: usize = 300;
+    /// The same when tetrads are asked for themselves.
+    pub const SCANNED: usize = 600;
+    /// Named groups below this size are scanned too.
+    pub const SCANNED_GROUP: usize = 200;
+    /// Further tetrads that a Gaussian scan hands on for robust estimates.
+    pub const ROBUST_MARGIN: usize = 1000;
+    /// Up to this size each candidate tree gets the thesis's T.
+    pub const CANDIDATE: usize = 100;
+    /// Up to this size every quartet of a matrix outside the model is examined.
+    pub const ALL_QUARTETS: usize = 120;
+    /// Sets of four leaves that are looked through for the first inequalities.
+    pub const LISTED_FOURS: usize = 10_000_000;
+
+    /// Further tetrads that a scan hands on for estimates on their own complete rows.
+    pub fn gaps_margin(n: usize) -> usize {
+        super::share(20_000_000, n, 1).min(200)
+    }
+
+    /// The units behind robust estimates.
+    pub fn robust_units(m: usize) -> usize {
+        super::share(20_000_000, m, 2).clamp(32, 1024)
+    }
+}
+
+/// Canonical variates.
+pub mod cva {
+    /// Gaussian samples behind Mardia's test.
+    pub const NORMAL_SAMPLES: usize = 999;
+
+    /// Permutations behind Box's M, for `n` observations of F × T in `groups` groups.
+    pub fn permutations(n: usize, (f, t): (usize, usize), groups: usize) -> usize {
+        let [n, f, t, groups] = [n, f, t, groups].map(|count| count as f64);
+        let work = n * f * t * (f + t) + 4.0 * groups * f.max(t).powi(3);
+        (1e11 / work).clamp(19.0, 999.0) as usize
+    }
+}
+
+/// How many pieces of work that each cost `size` to the `power` a budget pays for.
+fn share(budget: usize, size: usize, power: u32) -> usize {
+    budget / size.saturating_pow(power).max(1)
+}
