@@ -94,11 +94,11 @@ pub fn bootstrap(
     let wishart =
         Wishart::new(null.correlation(), sample.dof()).map_err(|_| TetradError::NullMatrix)?;
     let task = control.task("bootstrap", draws);
-    let reaches = |draw: usize| {
+    let reaches = |draw: usize| -> Result<usize, TetradError> {
         task.advance(1)?;
         let matrix = wishart.draw_covariance(&mut seed.stream(draw));
         Ok(usize::from(statistic(&matrix, form.size(sample), &quartets, form)?.0 >= observed))
     };
-    let reached = (0..draws).into_par_iter().map(reaches).sum::<Result<usize, TetradError>>()?;
+    let reached = (0..draws).into_par_iter().map(reaches).try_reduce(|| 0, |a, b| Ok(a + b))?;
     Ok(PValue::monte_carlo(reached, draws))
 }

@@ -118,6 +118,7 @@ fn true_trees(
     let count = effort::true_trees(sample.m());
     let task = control.task("samples from a true tree", count);
     let replicate = |index: usize| {
+        control.check().ok()?;
         let matrix = wishart.draw_covariance(&mut seed.stream(index));
         let drawn =
             Sample::from_matrix(sample.names(), &matrix, sample.n(), sample.centring()).ok()?;

@@ -77,7 +77,7 @@ pub struct ComponentRow {
     pub table: Vec<Vec<f64>>,
 }
 
-/// The findings of [`cva()`]. The sample's variables are the groups.
+/// The findings of [`cva()`](super::cva). The sample's variables are the groups.
 #[derive(Clone, Debug, Serialize)]
 pub struct CvaBody {
     /// F and T.
