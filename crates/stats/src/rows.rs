@@ -125,21 +125,14 @@ impl Rows {
     ) -> Result<(Vec<f64>, Vec<f64>), SampleError> {
         let m = self.m();
         let origin: Vec<f64> = (0..m).map(|i| self.values_of(i).next().unwrap_or(0.0)).collect();
-        let sum_over_rows = |term: &dyn Fn(usize, f64) -> f64| {
-            let mut sums = vec![0.0; m];
-            for row in self.data.columns() {
-                (0..m).filter(|&i| !row[i].is_nan()).for_each(|i| sums[i] += term(i, row[i]));
-            }
-            sums
-        };
-        let counts = sum_over_rows(&|_, _| 1.0);
-        let shifts = sum_over_rows(&|i, x| x - origin[i]);
+        let counts = self.sum_over_rows(&origin, |_| 1.0);
+        let shifts = self.sum_over_rows(&origin, |x| x);
         let centre = |i: usize| match centring {
             Centring::Estimated => origin[i] + shifts[i] / counts[i],
             Centring::KnownZero => 0.0,
         };
         let means: Vec<f64> = (0..m).map(centre).collect();
-        let squares = sum_over_rows(&|i, x| (x - means[i]) * (x - means[i]));
+        let squares = self.sum_over_rows(&means, |x| x * x);
         let scales: Vec<f64> = (0..m).map(|i| (squares[i] / counts[i]).sqrt()).collect();
         for (i, name) in self.names.iter().enumerate() {
             if counts[i] < 3.0 {
@@ -148,6 +141,17 @@ impl Rows {
             check_variance(name, squares[i])?;
         }
         Ok((means, scales))
+    }
+
+    /// For each variable, the sum of a function of its observed values' distances from its origin.
+    fn sum_over_rows(&self, origins: &[f64], term: impl Fn(f64) -> f64) -> Vec<f64> {
+        let mut sums = vec![0.0; self.m()];
+        for row in self.data.columns() {
+            for ((sum, x), origin) in sums.iter_mut().zip(row).zip(origins) {
+                *sum += if x.is_nan() { 0.0 } else { term(x - origin) };
+            }
+        }
+        sums
     }
 }
 
