@@ -32,7 +32,8 @@ pub fn is_item(values: impl IntoIterator<Item = f64>) -> bool {
 pub fn levels(values: impl IntoIterator<Item = f64>, most: usize) -> Option<Vec<f64>> {
     let mut levels = Vec::new();
     for value in values {
-        if !levels.contains(&value) {
+        // Without an early exit, which would be mispredicted in every other row.
+        if !levels.iter().fold(false, |is_known, &level| is_known | (level == value)) {
             levels.push(value);
             if levels.len() > most {
                 return None;
@@ -55,7 +56,8 @@ impl Item {
         let name = || rows.names()[variable].clone();
         let levels = levels(rows.values_of(variable), MAX_LEVELS)
             .ok_or_else(|| SampleError::TooManyLevels(name(), MAX_LEVELS))?;
-        let code = |row: &[f64]| levels.iter().take_while(|&&l| l != row[variable]).count() as u8;
+        let reached = |value: f64| levels.iter().filter(|&&level| level >= value).count();
+        let code = |row: &[f64]| (levels.len() - reached(row[variable])) as u8;
         match levels.len() {
             0 => Err(SampleError::Unobserved(name())),
             1 => Err(SampleError::Constant(name())),
