@@ -190,3 +190,17 @@ fn canonical_variates() {
     }
     folder.refuses("gltm cva digits_32x20.csv --shape 20x32 --group speaker", &["32x20"]);
 }
+
+#[test]
+#[ignore = "needs GLTM_CORPUS"]
+fn robust_indices_of_items_and_a_sorted_exam() {
+    let folder = data();
+    let scaled =
+        &folder.json("gltm fit ability.csv --tree ability.lav --missing listwise")["fit"]["scaled"];
+    for (key, reference) in [("rmsea", 0.0423), ("cfi", 0.9762)] {
+        assert!((scaled[key].as_f64().unwrap() - reference).abs() < 0.01, "{key}");
+    }
+    let exam = folder.json("gltm test lsat7.csv --tree star");
+    assert!((0.01..0.06).contains(&exam["p_value"].as_f64().unwrap()));
+    assert!(exam["sample"]["independent_groups"].is_null());
+}

@@ -13,3 +13,4 @@ mod reference;
 mod refusals;
 mod run;
 mod typed;
+mod verdicts;

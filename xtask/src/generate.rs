@@ -163,9 +163,20 @@ pub fn curves(
     (f, t): (usize, usize),
     seed: Seed,
 ) -> Curves {
+    let leading = gaussian(leading, units, &mut seed.child("leading", 0).stream(0));
+    curves_with(groups, leading, (f, t), seed)
+}
+
+/// The same with the first pattern's weights given, unit after unit.
+pub fn curves_with(
+    groups: &[String],
+    leading: Vec<f64>,
+    (f, t): (usize, usize),
+    seed: Seed,
+) -> Curves {
     let (m, mut stream) = (groups.len(), seed.child("curves", 0).stream(0));
-    let weights =
-        [gaussian(leading, units, &mut stream), gaussian(&cross_loaded(m), units, &mut stream)];
+    let units = leading.len() / m;
+    let weights = [leading, gaussian(&cross_loaded(m), units, &mut stream)];
     let wave = |pattern: usize, point: usize, points: usize| {
         if points == 1 {
             1.0

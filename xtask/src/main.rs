@@ -5,6 +5,7 @@ mod calibrate;
 mod examples;
 mod generate;
 mod reproduce;
+mod scenario;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
@@ -45,11 +46,12 @@ struct Run<P: clap::ValueEnum + Send + Sync + 'static> {
 struct Results {
     page: Document,
     misses: Vec<String>,
+    pool: calibrate::Pool,
 }
 
 impl Results {
     fn new(title: &str) -> Self {
-        Self { page: Document::new(title), misses: Vec::new() }
+        Self { page: Document::new(title), misses: Vec::new(), pool: Default::default() }
     }
 
     /// Records whether a target was met, and gives the word for a table.

@@ -11,6 +11,8 @@ use gltm_stats::{Rows, Sample};
 pub struct Dataset {
     pub(crate) numbers: Numbers,
     pub(crate) clusters: Option<Labels>,
+    /// Other columns, which may name the rows or mark their clusters.
+    pub(crate) unused: Vec<UnusedColumn>,
     /// What choosing them had to say.
     pub(crate) notes: Vec<Note>,
 }
@@ -21,6 +23,14 @@ pub(crate) enum Numbers {
     /// Of complete continuous rows that were not kept.
     Moments(Sample),
     Matrix(Sample),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct UnusedColumn {
+    pub name: String,
+    pub labels: Labels,
+    /// Whether it surely is a label, and not perhaps a measurement.
+    pub is_label: bool,
 }
 
 impl Dataset {
@@ -39,7 +49,7 @@ impl Dataset {
     }
 
     fn new(numbers: Numbers) -> Self {
-        Self { numbers, clusters: None, notes: Vec::new() }
+        Self { numbers, clusters: None, unused: Vec::new(), notes: Vec::new() }
     }
 
     /// Says which rows may depend on each other: those with the same label.
@@ -51,6 +61,24 @@ impl Dataset {
             Numbers::Rows(_) => Err(FitError::Dependence.into()),
             _ => Err(Conflict::MatrixHasNoRows.into()),
         }
+    }
+
+    pub(crate) fn n(&self) -> usize {
+        match &self.numbers {
+            Numbers::Rows(rows) => rows.n(),
+            Numbers::Moments(sample) | Numbers::Matrix(sample) => sample.n(),
+        }
+    }
+
+    /// Keeps only these rows.
+    pub(crate) fn keep_rows(&mut self, kept: &[usize]) -> Result<(), AnalysisError> {
+        if let Numbers::Rows(rows) = &mut self.numbers {
+            *rows = rows.take(kept)?;
+        }
+        let all_labels =
+            self.clusters.iter_mut().chain(self.unused.iter_mut().map(|column| &mut column.labels));
+        all_labels.for_each(|labels| *labels = labels.take(kept));
+        Ok(())
     }
 
     pub(crate) fn with_notes(self, notes: Vec<Note>) -> Self {
@@ -72,5 +100,35 @@ impl Dataset {
         control: Control,
     ) -> Result<Estimate, AnalysisError> {
         Ok(prepare::for_fitting(self, None, settings, control)?.0)
+    }
+}
+
+/// One row, as a message points to it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RowName {
+    /// Its place from 1.
+    pub number: usize,
+    /// A column that names it, and that name.
+    pub label: Option<(String, String)>,
+}
+
+impl RowName {
+    /// By the first label that no other row has.
+    pub(crate) fn new(row: usize, columns: &[UnusedColumn]) -> Self {
+        let own = |column: &UnusedColumn| {
+            let label =
+                column.labels.get(row).filter(|label| column.is_label && !label.is_empty())?;
+            let is_unique = column.labels.iter().filter(|other| *other == label).count() == 1;
+            is_unique.then(|| (column.name.clone(), label.to_owned()))
+        };
+        Self { number: row + 1, label: columns.iter().find_map(own) }
+    }
+
+    /// "the row with id `A17`", or "row 3" and then `among`.
+    pub(crate) fn words(&self, among: &str) -> String {
+        match &self.label {
+            Some((column, label)) => format!("the row with {column} `{label}`"),
+            None => format!("row {}{among}", self.number),
+        }
     }
 }

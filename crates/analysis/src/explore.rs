@@ -4,7 +4,7 @@
 //! theirs. That is what allows for learning the tree from the same rows: the true tree, or one that
 //! fits the rows better still, is among them.
 
-use crate::{AnalysisError, Control, Judgement, PValue, Settings, judge};
+use crate::{AnalysisError, Control, Judgement, PValue, Settings, Verdict, judge};
 use gltm_fit::{Estimate, Fit, FitError, Indices};
 use gltm_stats::{Sample, effort};
 use gltm_tetrad::{Form, defining_quartets, joint_test};
@@ -43,8 +43,10 @@ pub struct Candidate {
     pub df: usize,
     /// The calibrated p-value.
     pub p_value: Option<PValue>,
-    /// Whether that is above α.
+    /// Whether it is not rejected.
     pub in_confidence_set: bool,
+    /// The verdict on it alone. A tree stays in the set when the data could not have rejected it.
+    pub verdict: Verdict,
     /// The thesis's T on the defining quartets, from the complete rows.
     pub tetrad_statistic: Option<f64>,
     /// Its p-value from χ².
@@ -151,12 +153,7 @@ impl Exploration {
             .unwrap_or(&self.judged[0])
     }
 
-    pub(crate) fn candidates(
-        &self,
-        complete: Option<&Sample>,
-        given: &[Tree],
-        alpha: f64,
-    ) -> Vec<Candidate> {
+    pub(crate) fn candidates(&self, complete: Option<&Sample>, given: &[Tree]) -> Vec<Candidate> {
         let given: Vec<_> = given.iter().map(Tree::splits).collect();
         let describe = |judged: &Judgement| {
             let (tree, indices) = (judged.fit.tree(), Indices::new(&judged.fit));
@@ -164,7 +161,7 @@ impl Exploration {
                 complete.filter(|_| (4..=effort::tetrads::CANDIDATE).contains(&tree.leaves()));
             let thesis =
                 thesis.map(|sample| joint_test(sample, &defining_quartets(tree), Form::Unbiased));
-            let splits = tree.splits();
+            let (splits, verdict) = (tree.splits(), judged.verdict().0);
             Candidate {
                 tree: tree.to_string(),
                 topology: tree.topology().to_string(),
@@ -173,7 +170,8 @@ impl Exploration {
                 chi_square: indices.chi_square,
                 df: indices.df,
                 p_value: judged.p_value(),
-                in_confidence_set: judged.p_value().is_none_or(|p| p > alpha),
+                in_confidence_set: verdict != Verdict::Rejected,
+                verdict,
                 tetrad_statistic: thesis.as_ref().map(|test| test.statistic),
                 tetrad_p_value: thesis.map(|test| test.p_value),
             }

@@ -33,6 +33,8 @@ mod request;
 mod run;
 mod select;
 mod settings;
+mod transform;
+mod verdict;
 
 pub use answer::{Answer, Recorded, SCHEMA_VERSION, Said, SampleInfo, Setting};
 pub use commands::constraints::{
@@ -47,15 +49,17 @@ pub use commands::search::{SearchBody, SearchOptions, SupportInfo, search};
 pub use commands::simulate::{Simulation, SimulationOptions};
 pub use commands::test::{GroupRow, Nearby, TestBody, test};
 pub use commands::tetrads::{TetradsBody, tetrads};
-pub use dataset::Dataset;
+pub use dataset::{Dataset, RowName};
 pub use error::{AnalysisError, Conflict, CurveFault, TreeFault};
 pub use explore::{Candidate, Exploration, Method, explore};
 pub use gltm_fit::{Description, Remark, Scale};
 pub use gltm_frame::{Column, Frame, Idiom, Opt, Reading, Worded};
 pub use gltm_stats::{Control, PValue, SILENT};
-pub use judge::{Judgement, Outlier, Reason, Verdict, judge};
+pub use judge::{Judgement, judge};
 pub use naming::Difference;
 pub use note::{CurveNote, EvidenceNote, FitNote, InputNote, Note};
 pub use request::{Command, CurveColumns, Given, Request};
 pub use run::{Outcome, run};
 pub use settings::Settings;
+pub use transform::Transform;
+pub use verdict::{Outlier, Reason, Verdict};

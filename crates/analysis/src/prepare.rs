@@ -1,14 +1,14 @@
 //! From chosen variables to what the parts of an answer are computed from.
 
-use crate::dataset::Numbers;
+use crate::dataset::{Numbers, UnusedColumn};
 use crate::evidence::Evidence;
 use crate::{AnalysisError, Conflict, Control, Dataset, Description, InputNote, Note, Opt};
-use crate::{Outlier, SampleInfo, Scale, Settings};
-use gltm_fit::{Dependence, Estimate, FitError, RowSettings};
-use gltm_stats::{Rows, Sample, ordinal};
+use crate::{Outlier, Reason, RowName, SampleInfo, Scale, Settings, Transform};
+use gltm_fit::{Dependence, Estimate, FitError, Grouping, Noticed, RowSettings};
+use gltm_stats::Sample;
 use gltm_tree::Tree;
 
-/// In fewer rows than this any column has few levels, and any table may be wide.
+/// In fewer rows than this any table may be wide.
 const FEW_ROWS: usize = 20;
 /// A table with this many columns for each of its few rows is probably on its side.
 const WIDE: usize = 3;
@@ -18,6 +18,24 @@ pub(crate) struct Prepared {
     pub sample: SampleInfo,
     pub evidence: Evidence,
     pub notes: Vec<Note>,
+}
+
+impl Prepared {
+    /// A reason for an inconclusive verdict, with what the table adds to it: the name of a row, or
+    /// the skew that is the real cause.
+    pub fn explain(notes: &[Note], reason: Reason) -> Reason {
+        let better = |note: &Note| match (note, &reason) {
+            (
+                Note::Input(InputNote::Skewed(transform)),
+                Reason::Outlier(_) | Reason::FewCarriers(_) | Reason::Insensitive(..),
+            ) => Some(Reason::Skewed(*transform)),
+            (Note::Input(InputNote::Outlier(named)), Reason::Outlier(_)) => {
+                Some(Reason::Outlier(named.clone()))
+            }
+            _ => None,
+        };
+        notes.iter().find_map(better).unwrap_or(reason)
+    }
 }
 
 /// For commands that fit a model.
@@ -67,28 +85,33 @@ fn admit(
     settings.check()?;
     check_variables(dataset.names(), tree)?;
     let variables = tree.map_or_else(|| dataset.names().to_vec(), Tree::written_names);
-    let (kind, rows_read, n, gaps) = match &mut dataset.numbers {
-        Numbers::Moments(moments) => (Description::CONTINUOUS, moments.n(), moments.n(), 0),
+    let rows_read = dataset.n();
+    if let Some(transform) = settings.transform {
+        transform.apply(&mut dataset)?;
+    }
+    drop_rows_with_gaps(&mut dataset, settings.listwise)?;
+    let (kind, gaps) = match &dataset.numbers {
+        Numbers::Moments(_) => (Description::CONTINUOUS, 0),
         Numbers::Matrix(matrix) => {
             dataset.notes.extend(admit_matrix(matrix, settings)?.into_iter().map(Note::from));
-            (Description::of_matrix(matrix), matrix.n(), matrix.n(), 0)
+            (Description::of_matrix(matrix), 0)
         }
-        Numbers::Rows(rows) => {
-            let (read, listwise) = (rows.n(), settings.listwise);
-            let kept = rows.rows_with(if listwise { rows.m() } else { 1 });
-            if kept.len() < read {
-                dataset.notes.push(
-                    InputNote::RowsDropped { dropped: read - kept.len(), read, listwise }.into(),
-                );
-                dataset.clusters = dataset.clusters.map(|labels| labels.take(&kept));
-                *rows = rows.take(&kept)?;
-            }
-            let kind = row_settings(settings, None).describe(rows)?;
-            dataset.notes.extend(items_among_continuous(rows, kind, settings));
-            (kind, read, rows.n(), rows.gaps())
-        }
+        Numbers::Rows(rows) => (row_settings(settings).describe(rows)?, rows.gaps()),
     };
-    Ok((dataset, SampleInfo { n, rows_read, gaps, ..SampleInfo::new(variables, kind) }))
+    let sample = SampleInfo { n: dataset.n(), rows_read, gaps, ..SampleInfo::new(variables, kind) };
+    Ok((dataset, sample))
+}
+
+fn drop_rows_with_gaps(dataset: &mut Dataset, listwise: bool) -> Result<(), AnalysisError> {
+    let Numbers::Rows(rows) = &dataset.numbers else { return Ok(()) };
+    let (read, kept) = (rows.n(), rows.rows_with(if listwise { rows.m() } else { 1 }));
+    if kept.len() < read {
+        dataset
+            .notes
+            .push(InputNote::RowsDropped { dropped: read - kept.len(), read, listwise }.into());
+        dataset.keep_rows(&kept)?;
+    }
+    Ok(())
 }
 
 fn check_variables(names: &[String], tree: Option<&Tree>) -> Result<(), AnalysisError> {
@@ -116,17 +139,9 @@ fn admit_matrix(matrix: &Sample, settings: &Settings) -> Result<Vec<InputNote>, 
         .collect())
 }
 
-fn items_among_continuous(rows: &Rows, kind: Description, settings: &Settings) -> Option<Note> {
-    if kind.has_items || settings.scale != Scale::Auto || rows.n() < FEW_ROWS {
-        return None;
-    }
-    let items = (0..rows.m()).filter(|&i| ordinal::is_item(rows.values_of(i)));
-    let names: Vec<String> = items.map(|i| rows.names()[i].clone()).collect();
-    (!names.is_empty()).then(|| InputNote::MixedScales(names).into())
-}
-
-fn row_settings(settings: &Settings, dependence: Option<Dependence>) -> RowSettings {
-    RowSettings { scale: settings.scale, centring: settings.centring(), dependence }
+fn row_settings(settings: &Settings) -> RowSettings {
+    let scale = if settings.transform.is_some() { Scale::Continuous } else { settings.scale };
+    RowSettings { scale, centring: settings.centring(), ..RowSettings::default() }
 }
 
 fn estimate(
@@ -136,39 +151,74 @@ fn estimate(
     control: Control,
 ) -> Result<(Estimate, Prepared), AnalysisError> {
     tracing::debug!(n = sample.n, kind = sample.kind.name, "estimating the correlations");
-    let Dataset { numbers, clusters, mut notes } = dataset;
+    let Dataset { numbers, clusters, unused, mut notes } = dataset;
     let dependence = match (clusters, settings.block) {
         (Some(_), Some(_)) => return Err(Conflict::Both(Opt::Cluster, Opt::Block).into()),
         (Some(labels), None) => Some(Dependence::Clusters(labels.levels().codes)),
         (None, Some(1)) => Some(Dependence::Independent),
         (None, length) => length.map(Dependence::Blocks),
     };
-    let (estimate, rows_with_gaps) = match numbers {
+    let tried = if dependence.is_none() { &unused[..] } else { &[] };
+    let grouping = |column: &UnusedColumn| Grouping {
+        groups: column.labels.groups(),
+        is_label: column.is_label,
+    };
+    let of_rows = RowSettings {
+        dependence,
+        groupings: tried.iter().map(grouping).collect(),
+        ..row_settings(settings)
+    };
+    let (estimate, rows_with_gaps, skew) = match numbers {
         Numbers::Rows(rows) => {
             let kept = (sample.gaps > 0).then(|| rows.clone());
-            (Estimate::from_rows(rows, &row_settings(settings, dependence), control)?, kept)
+            let skew = settings.transform.is_none().then(|| Transform::for_skew(&rows)).flatten();
+            (Estimate::from_rows(rows, &of_rows, control)?, kept, skew)
         }
         Numbers::Moments(matrix) | Numbers::Matrix(matrix) => {
-            (Estimate::from_matrix(&matrix)?, None)
+            (Estimate::from_matrix(&matrix)?, None, None)
         }
     };
     let is_dependent = *estimate.dependence() != Dependence::Independent;
     sample.independent_groups = is_dependent.then(|| estimate.independent_units());
-    notes.extend(notes_on(&estimate).into_iter().map(Note::from));
+    let noticed = [on_dependence(&estimate, &unused), on_shape(&estimate, skew, &unused)];
+    notes.extend(noticed.into_iter().flatten().chain(notes_on(&estimate)).map(Note::from));
     let evidence = Evidence::new(estimate.complete(), rows_with_gaps, &sample, settings);
     Ok((estimate, Prepared { sample, evidence, notes }))
 }
 
+fn on_dependence(estimate: &Estimate, unused: &[UnusedColumn]) -> Option<InputNote> {
+    let units = estimate.independent_units();
+    Some(match (estimate.noticed(), estimate.dependence()) {
+        (Some(Noticed::Clusters(place)), _) => {
+            InputNote::Clustered(unused[place].name.clone(), units)
+        }
+        (Some(Noticed::FewGroups(place)), _) => InputNote::FewGroups(unused[place].name.clone()),
+        (Some(Noticed::Copies), _) => InputNote::Copies(units),
+        (Some(Noticed::Sorted), _) => InputNote::Sorted,
+        (Some(Noticed::Wandering), _) => InputNote::Wandering,
+        (None, &Dependence::Serial { autocorrelation, length }) => {
+            InputNote::SerialDependence { autocorrelation, length, blocks: units }
+        }
+        (None, _) => return None,
+    })
+}
+
+/// The largest value of a skewed column is no slip, and prices need returns whatever their skew.
+fn on_shape(
+    estimate: &Estimate,
+    skew: Option<Transform>,
+    unused: &[UnusedColumn],
+) -> Option<InputNote> {
+    let named =
+        |outlier: Outlier| Outlier { row: RowName::new(outlier.row.number - 1, unused), ..outlier };
+    let note = skew
+        .map(InputNote::Skewed)
+        .or_else(|| Outlier::worth_a_look(estimate).map(named).map(InputNote::Outlier));
+    note.filter(|_| estimate.noticed() != Some(Noticed::Wandering))
+}
+
 fn notes_on(estimate: &Estimate) -> Vec<InputNote> {
-    let mut notes = Vec::new();
-    if let Dependence::Serial { autocorrelation, length } = *estimate.dependence() {
-        notes.push(InputNote::SerialDependence {
-            autocorrelation,
-            length,
-            blocks: estimate.independent_units(),
-        });
-    }
-    notes.extend(Outlier::worth_a_look(estimate).map(InputNote::Outlier));
+    let mut notes = Vec::from_iter(estimate.unmodelled_skip().cloned().map(InputNote::Skip));
     if estimate.rows().is_some_and(|rows| rows.n() < FEW_ROWS && rows.m() > WIDE * rows.n()) {
         notes.push(InputNote::WideTable);
     }

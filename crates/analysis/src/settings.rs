@@ -1,6 +1,6 @@
 //! The settings that commands share.
 
-use crate::{AnalysisError, Conflict, Idiom, Opt, Scale};
+use crate::{AnalysisError, Conflict, Idiom, Opt, Scale, Transform};
 use gltm_stats::{Centring, Seed};
 use serde::Serialize;
 
@@ -15,6 +15,8 @@ pub struct Settings {
     pub top: usize,
     /// Whether columns are ordinal items.
     pub scale: Scale,
+    /// What is done to every column first.
+    pub transform: Option<Transform>,
     /// Whether the means are known to be zero.
     pub zero_mean: bool,
     /// Whether rows with a gap are dropped.
@@ -34,6 +36,7 @@ impl Settings {
             alpha: 0.05,
             top: 5,
             scale: Scale::Auto,
+            transform: None,
             zero_mean: false,
             listwise: false,
             block: None,
@@ -45,6 +48,9 @@ impl Settings {
         let (low, high) = gltm_fit::ALPHAS.into_inner();
         if !(low..=high).contains(&self.alpha) {
             return Err(Conflict::OutOfRange(Opt::Alpha, low, high).into());
+        }
+        if self.transform.is_some() && self.scale == Scale::Ordinal {
+            return Err(Conflict::Both(Opt::Transform, Opt::Ordinal).into());
         }
         match (self.top, self.block) {
             (0, _) => Err(Conflict::Zero(Opt::Top).into()),

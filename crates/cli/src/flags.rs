@@ -125,10 +125,13 @@ pub struct Data {
     /// The means are known to be zero
     #[arg(long)]
     pub zero_mean: bool,
+    /// Transform every column first
+    #[arg(long, value_name = "HOW", conflicts_with_all = ["n", "ordinal"])]
+    pub transform: Option<Transform>,
     /// Take the columns as numbers, even if they have few levels
     #[arg(long, conflicts_with = "ordinal")]
     pub continuous: bool,
-    /// Take the columns as ordinal items, even with more than seven levels
+    /// Take the columns as ordinal items, even with more than eleven levels
     #[arg(long)]
     pub ordinal: bool,
 }
@@ -177,6 +180,18 @@ pub struct Files {
 pub enum Mark {
     Point,
     Comma,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Transform {
+    /// Logarithms, for skewed positive values
+    Log,
+    /// Logarithms of one plus each value, for counts with zeros
+    Log1p,
+    /// Normal scores of the ranks, for any skew
+    Ranks,
+    /// Changes in the logarithm from row to row, for prices
+    Returns,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -6,7 +6,7 @@ use gltm_analysis::blocks::{TetradOptions, TetradSet};
 use gltm_analysis::{
     Command, ConstraintsOptions, CurveColumns, CvaOptions, Frame, Given, Idiom, Opt,
 };
-use gltm_analysis::{PosteriorOptions, Reading, Request, Scale, SearchOptions, Worded};
+use gltm_analysis::{PosteriorOptions, Reading, Request, Scale, SearchOptions, Transform, Worded};
 use gltm_io::{Decimal, FrameError, Input};
 use std::path::Path;
 
@@ -67,6 +67,12 @@ impl<'a> Job<'a> {
         job.request.n = data.n.map(|n| n as usize);
         let settings = &mut job.request.settings;
         (settings.zero_mean, settings.listwise) = (data.zero_mean, data.missing.is_some());
+        settings.transform = data.transform.map(|transform| match transform {
+            flags::Transform::Log => Transform::Log,
+            flags::Transform::Log1p => Transform::Log1p,
+            flags::Transform::Ranks => Transform::Ranks,
+            flags::Transform::Returns => Transform::Returns,
+        });
         settings.scale = match (data.continuous, data.ordinal) {
             (true, _) => Scale::Continuous,
             (_, true) => Scale::Ordinal,

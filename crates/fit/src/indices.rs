@@ -1,9 +1,13 @@
 //! How large the misfit is.
 
-use crate::Fit;
-use gltm_linalg::pairs;
+use crate::{Fit, StandardErrors};
+use gltm_linalg::{Cholesky, Matrix, pairs};
 use gltm_stats::root::{self, Probe};
 use gltm_stats::tail;
+
+/// In few rows for the variables the likelihood ratio runs above its degrees of freedom. Up to this
+/// factor that is left alone, so that ordinary samples get Satorra and Bentler's value.
+const TOLERATED_BIAS: f64 = 1.05;
 
 /// The usual measures of fit, as lavaan defines them.
 ///
@@ -21,7 +25,13 @@ pub struct Indices {
     pub rmsea: Option<f64>,
     /// 1 − max(χ² − df, 0) / max(χ² − df, χ₀² − df₀, 0), with χ₀² that of independence.
     pub cfi: Option<f64>,
+    /// 1 − ((χ² − df)/df) / ((χ₀² − df₀)/df₀), which may pass 1.
+    pub tli: Option<f64>,
     n: f64,
+    /// χ₀² and df₀.
+    baseline: Option<(f64, f64)>,
+    /// What the likelihood ratio was divided by.
+    pub scaling: f64,
 }
 
 impl Indices {
@@ -40,20 +50,79 @@ impl Indices {
             false => n * m as f64,
         };
         let baseline = against(-0.5 * cells * (std::f64::consts::TAU.ln() + 1.0));
-        let excess = chi_square.map(|chi_square| (chi_square - df as f64).max(0.0));
-        let cfi = |(excess, baseline): (f64, f64)| {
-            let worst = excess.max(baseline - residuals.len() as f64);
-            if worst > 0.0 { 1.0 - excess / worst } else { 1.0 }
+        let srmr =
+            (residuals.iter().map(|r| r * r).sum::<f64>() / (residuals.len() + m) as f64).sqrt();
+        let baseline = baseline.map(|baseline| (baseline, residuals.len() as f64));
+        Self { chi_square, df, srmr, rmsea: None, cfi: None, tli: None, n, baseline, scaling: 1.0 }
+            .completed()
+    }
+
+    /// The same measures, corrected for items, heavy tails, dependent rows and few rows, so that χ²
+    /// averages its degrees of freedom under a true model. The others estimate what the plain ones
+    /// would be for independent Gaussian rows. `errors` must be those of this fit.
+    ///
+    /// For continuous rows χ² is divided by the noise of the scores, as Satorra and Bentler do. For
+    /// items it is the weighted sum of the pairs' squared residuals over its own noise.
+    pub fn scaled(fit: &Fit, errors: &StandardErrors) -> Self {
+        let (plain, estimate) = (Self::new(fit), fit.estimate());
+        let (likelihood_ratio, baseline, scaling) =
+            match (estimate.kind().pairwise(), errors.excess) {
+                (Some(_), None) => (None, None, 1.0),
+                (Some(_), Some(excess)) => {
+                    let (ratio, baseline) = plain
+                        .chi_square
+                        .zip(plain.baseline)
+                        .unwrap_or_else(|| without_saturated(fit));
+                    // Edges at a bound leave more dimensions to the residuals than the tree's df.
+                    let dimensions = plain.df
+                        + (0..fit.tree().edges()).filter(|&edge| fit.at_bound(edge)).count();
+                    let chi_square =
+                        excess.statistic / excess.noise * plain.df as f64 / dimensions as f64;
+                    (Some(ratio), Some(baseline), ratio / chi_square)
+                }
+                (None, excess) => {
+                    let noise = excess.map_or(1.0, |excess| excess.noise);
+                    (
+                        plain.chi_square,
+                        plain.baseline,
+                        noise * (small_sample_bias(fit) / TOLERATED_BIAS).max(1.0),
+                    )
+                }
+            };
+        let scaling = if scaling.is_normal() { scaling } else { 1.0 };
+        let baseline = baseline.map(|(ratio, df)| (ratio / scaling, df));
+        Self {
+            chi_square: likelihood_ratio.map(|ratio| ratio / scaling),
+            baseline,
+            scaling,
+            ..plain
+        }
+        .completed()
+    }
+
+    /// Works out the indices from the two χ².
+    fn completed(self) -> Self {
+        let df = self.df as f64;
+        let excess = self.chi_square.map(|chi_square| chi_square - df);
+        let both =
+            excess.zip(self.baseline).map(|(excess, (baseline, df))| (excess, baseline - df, df));
+        let cfi = |(excess, baseline, _): (f64, f64, f64)| match excess > 0.0 {
+            true => 1.0 - excess / excess.max(baseline),
+            false => 1.0,
+        };
+        let tli = |(excess, baseline, baseline_df): (f64, f64, f64)| {
+            (df > 0.0 && baseline > 0.0).then(|| 1.0 - (excess / df) / (baseline / baseline_df))
         };
         Self {
-            chi_square,
-            df,
-            srmr: (residuals.iter().map(|r| r * r).sum::<f64>() / (residuals.len() + m) as f64)
-                .sqrt(),
-            rmsea: excess.filter(|_| df > 0).map(|excess| (excess / (df as f64 * n)).sqrt()),
-            cfi: excess.zip(baseline).map(cfi),
-            n,
+            rmsea: excess.filter(|_| df > 0.0).map(|excess| self.to_rmsea(excess.max(0.0))),
+            cfi: both.map(cfi),
+            tli: both.and_then(tli),
+            ..self
         }
+    }
+
+    fn to_rmsea(self, noncentrality: f64) -> f64 {
+        (self.scaling * noncentrality / (self.df as f64 * self.n)).sqrt()
     }
 
     /// The 90% interval of the RMSEA, from the noncentral χ² law.
@@ -66,8 +135,34 @@ impl Indices {
                 proposal: f64::NAN,
             };
             let most = 2.0 * chi_square + 30.0;
-            (root::bracketed((0.0, most), most / 2.0, 0.0, probe) / (df * self.n)).sqrt()
+            self.to_rmsea(root::bracketed((0.0, most), most / 2.0, 0.0, probe))
         };
         Some((end(0.05), end(0.95)))
     }
+}
+
+/// The mean likelihood ratio of Gaussian rows against their true Σ, over its degrees of freedom.
+/// The mean of ln det S is a sum of digamma functions, each close to the logarithm used here.
+fn small_sample_bias(fit: &Fit) -> f64 {
+    let (estimate, m) = (fit.estimate(), fit.estimate().m());
+    let together = pairs(m).map(|(i, j)| estimate.count(i, j)).filter(|&count| count > 0);
+    let rows = gltm_linalg::vector::mean(&together.map(|count| count as f64).collect::<Vec<f64>>())
+        .max(m as f64 + 1.0);
+    let shortfall: f64 =
+        (1..=m).map(|i| ((rows - 1.0) / (rows - i as f64 - 1.0).max(0.5)).ln()).sum();
+    rows * shortfall / (m * (m + 1) / 2) as f64
+}
+
+/// Stand-ins for the two likelihood ratios of correlations that are not positive definite: the
+/// model's to the second order, n tr((KΔ)²)/2, and that of independence as larger by −n ln det Σ.
+fn without_saturated(fit: &Fit) -> (f64, (f64, f64)) {
+    let (m, n) = (fit.estimate().m(), fit.estimate().n() as f64);
+    let residuals = Matrix::symmetric(m, |i, j| fit.residual(i, j).unwrap_or(0.0));
+    // An edge at ±1 would make K, and with it the noise, as large as it likes.
+    let Ok(factor) = Cholesky::with_ridge(fit.implied().clone(), 0.01) else {
+        return (0.0, (0.0, 0.0));
+    };
+    let relative = factor.solve(residuals);
+    let ratio = 0.5 * n * relative.inner(&relative.transpose());
+    (ratio, (ratio - n * factor.log_det(), (m * (m - 1) / 2) as f64))
 }

@@ -30,11 +30,11 @@ mod ml;
 mod search;
 mod tree_test;
 
-pub use dependence::Dependence;
+pub use dependence::{Dependence, FEWEST_CLUSTERS, Grouping, Noticed};
 pub use error::FitError;
 pub use estimate::{Description, Estimate, Remark, RowSettings, Scale};
-pub use flip::{ALPHAS, Finding, MIN_UNITS, StandardErrors, TestSettings};
+pub use flip::{ALPHAS, Finding, MIN_UNITS, Sensitivity, StandardErrors, TestSettings};
 pub use indices::Indices;
 pub use ml::{Fit, fit};
 pub use search::{Support, improve, neighbours, search, support};
-pub use tree_test::{EdgeFinding, Test, standard_errors, test};
+pub use tree_test::{EdgeFinding, Test, standard_errors, structurally_undetermined, test};

@@ -2,8 +2,8 @@
 
 use crate::estimate::kind::Point;
 use crate::flip::{self, Directions, Hypothesis};
-use crate::ml::sides::times_sides;
-use crate::{Finding, Fit, FitError, StandardErrors, TestSettings};
+use crate::ml::sides::{curvature, forms, times_sides, weighted_information};
+use crate::{Finding, Fit, FitError, Sensitivity, StandardErrors, TestSettings};
 use gltm_linalg::{Cholesky, Matrix, pairs};
 use gltm_stats::{Control, PValue};
 
@@ -26,7 +26,9 @@ pub struct Test {
     pub diffuse_p_value: PValue,
     /// The number of flips; 0 if nothing was left to test.
     pub flips: usize,
-    /// Pairs of leaves; a positive z means that they are more alike than the tree allows.
+    /// The least misfit that would have been found; `None` if the tree has no equalities.
+    pub sensitivity: Option<Sensitivity>,
+    /// Pairs of leaves; a positive z means that their correlation is above the tree's.
     pub pairs: Vec<Finding<(usize, usize)>>,
     /// Leaves, by the squared scores of all their pairs.
     pub leaves: Vec<Finding<usize>>,
@@ -50,6 +52,7 @@ pub fn test(fit: &Fit, settings: &TestSettings) -> Result<Test, FitError> {
         p_value: found.p_value,
         diffuse_p_value: found.diffuse_p_value,
         flips: found.flips,
+        sensitivity: found.sensitivity,
         pairs: found.pairs,
         leaves: found.variables,
         edges: found.probes.into_iter().filter_map(first_of_edge).collect(),
@@ -59,18 +62,47 @@ pub fn test(fit: &Fit, settings: &TestSettings) -> Result<Test, FitError> {
 /// The standard error of each edge, with those at a bound held there.
 pub fn standard_errors(fit: &Fit, control: Control) -> Result<StandardErrors, FitError> {
     let of_free = flip::standard_errors(&hypothesis(fit)?, control)?;
-    let by_edge = |errors: Vec<Option<f64>>| {
+    let is_lost = structurally_undetermined(fit);
+    let by_edge = |errors: &[Option<f64>]| {
         let mut all = vec![None; fit.tree().edges()];
-        free_edges(fit).zip(errors).for_each(|(edge, error)| all[edge] = error);
+        free_edges(fit)
+            .zip(errors)
+            .for_each(|(edge, error)| all[edge] = error.filter(|_| !is_lost[edge]));
         all
     };
-    Ok(StandardErrors { usual: by_edge(of_free.usual), robust: by_edge(of_free.robust) })
+    Ok(StandardErrors {
+        usual: by_edge(&of_free.usual),
+        robust: by_edge(&of_free.robust),
+        ..of_free
+    })
+}
+
+/// For each edge, whether the pairs that are never observed together leave it open, whatever its
+/// value: as for two sisters, of whom the others show only the products with their parent's edge.
+pub fn structurally_undetermined(fit: &Fit) -> Vec<bool> {
+    /// Ordinary edges, long enough for a deep tree to keep its information.
+    const GENERIC: f64 = 0.9;
+    const RIDGE: f64 = 1e-10;
+    let (tree, estimate) = (fit.tree(), fit.estimate());
+    if estimate.unobserved_pairs().is_empty() {
+        return vec![false; tree.edges()];
+    }
+    let seen =
+        Matrix::symmetric(tree.leaves(), |i, j| f64::from(i != j && estimate.count(i, j) > 0));
+    let information = weighted_information(tree, &vec![GENERIC; tree.edges()], &seen);
+    match Cholesky::with_ridge(
+        information.to_unit_diagonal().0.map(|x| if x.is_nan() { 0.0 } else { x }),
+        RIDGE,
+    ) {
+        Ok(factor) => {
+            factor.inverse().diagonal().iter().map(|variance| variance * RIDGE > 1e-4).collect()
+        }
+        Err(_) => vec![true; tree.edges()],
+    }
 }
 
 fn hypothesis(fit: &Fit) -> Result<Hypothesis<'_>, FitError> {
-    let precision = Cholesky::new(&fit.law().covariance)?.inverse();
-    let misfit = precision.sandwich(&fit.target().plus(-1.0, fit.implied()));
-    let point = Point { law: fit.law(), precision, misfit };
+    let point = Point::new(fit.estimate(), fit.law(), fit.target())?;
     Ok(Hypothesis { estimate: fit.estimate(), point, directions: directions(fit) })
 }
 
@@ -82,13 +114,22 @@ fn free_edges(fit: &Fit) -> impl Iterator<Item = usize> {
 /// The vectors are the two sides of each edge, on the scale of the fitted covariance.
 fn directions(fit: &Fit) -> Directions<'_> {
     let (tree, scales) = (fit.tree(), fit.law().covariance.to_unit_diagonal().1);
+    let (edges, free) = (fit.model().edges(), Vec::from_iter(free_edges(fit)));
+    let (own_scales, own_free) = (scales.clone(), free.clone());
+    let curvature = move |g: &Matrix| {
+        curvature(tree, edges, &forms(tree, edges, &g.rescaled(&own_scales))).block(&own_free)
+    };
     let times_vectors = move |g: &Matrix| {
         let scaled = Matrix::from_fn(g.rows(), g.cols(), |i, j| g[(i, j)] * scales[j]);
-        times_sides(tree, fit.model().edges(), &scaled)
+        times_sides(tree, edges, &scaled)
     };
     Directions {
         vectors: times_vectors(&Matrix::identity(tree.leaves())),
         times_vectors: Box::new(times_vectors),
+        weighted_information: Box::new(move |weights| {
+            weighted_information(tree, edges, weights).block(&free)
+        }),
+        curvature: Box::new(curvature),
         free: free_edges(fit).map(|edge| [edge, tree.edges() + edge]).collect(),
         probes: probes(fit).into_iter().map(|probe| probe.1).collect(),
         shared_regression: shared_regression(fit),

@@ -85,17 +85,25 @@ fn a_violated_tripod_puts_an_edge_at_its_bound_and_is_rejected() {
 fn standard_errors_match_the_spread_of_the_estimates_for_every_kind_of_rows() {
     let (truth, runs) =
         (Model::new("((a,b),c,(d,e));".parse().unwrap(), vec![0.75; 7]).unwrap(), 300);
-    for kind in ["complete", "gaps", "ordinal"] {
+    for kind in ["complete", "gaps", "ordinal", "mixed"] {
         let mut z = vec![Vec::new(); 7];
         for run in 0..runs {
             let mut stream = Seed(run).stream(0);
-            let spoil = |&x: &f64| match kind {
+            let spoil = |(k, &x): (usize, &f64)| match kind {
+                "mixed" if k % 5 < 2 => f64::from(x > 0.8),
+                "mixed" => x.exp(),
                 "gaps" if stream.below(4) == 0 => f64::NAN,
                 "ordinal" => x.round().clamp(-1.0, 2.0),
                 _ => x,
             };
-            let values =
-                truth.simulate(800, Seed(run)).observations().values().iter().map(spoil).collect();
+            let values = truth
+                .simulate(800, Seed(run))
+                .observations()
+                .values()
+                .iter()
+                .enumerate()
+                .map(spoil)
+                .collect();
             let rows = Rows::new(truth.tree().names(), values).unwrap();
             let data = data(&rows);
             let found = fit(&data, truth.tree()).unwrap();

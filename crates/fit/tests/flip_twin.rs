@@ -30,9 +30,11 @@ fn total<'a>(matrices: impl IntoIterator<Item = &'a Matrix>) -> Matrix {
 /// What one row contributes.
 struct RowScore {
     score: Matrix,
-    /// The inverse of the block that it observes, with zeros elsewhere.
+    /// The inverse of the block that it observes, with zeros elsewhere; for items, the pairs' weights.
     precision: Matrix,
     leverage: f64,
+    /// For items, the variance that the model gives each pair beyond what all rows show.
+    unseen: Option<Matrix>,
 }
 
 fn gaussian_row(x: &[f64], sigma: &Matrix) -> RowScore {
@@ -42,7 +44,7 @@ fn gaussian_row(x: &[f64], sigma: &Matrix) -> RowScore {
     let precision = pick.sandwich(&inverse(&sigma.block(&seen)));
     let x: Vec<f64> = x.iter().map(|&x| if x.is_nan() { 0.0 } else { x }).collect();
     let score = precision.times(&column(&x)).outer_square().plus(-1.0, &precision);
-    RowScore { score, leverage: form(&x, &precision, &x).powi(2), precision }
+    RowScore { score, leverage: form(&x, &precision, &x).powi(2), precision, unseen: None }
 }
 
 fn continuous_rows(rows: &Rows, centring: Centring, fitted: &Fit) -> Vec<RowScore> {
@@ -55,14 +57,25 @@ fn continuous_rows(rows: &Rows, centring: Centring, fitted: &Fit) -> Vec<RowScor
 }
 
 fn item_rows(rows: &Rows, fitted: &Fit) -> Vec<RowScore> {
-    let (polychoric, k) = (Polychoric::new(rows, SILENT).unwrap(), inverse(fitted.implied()));
-    let misfit = polychoric.correlation().plus(-1.0, fitted.implied());
+    let polychoric = Polychoric::new(rows, SILENT).unwrap();
+    let scores = polychoric.scores(fitted.implied()).unwrap();
+    let weights = polychoric.likelihood(fitted.implied()).unwrap().expected;
     let score = |row: usize| RowScore {
-        score: k.sandwich(&polychoric.influence(&[row]).unwrap().plus(1.0, &misfit)),
-        precision: k.clone(),
+        score: scores.sum(&[row]).unwrap(),
+        precision: weights.clone(),
         leverage: 1.0,
+        unseen: Some(scores.unseen.clone()),
     };
     (0..rows.n()).map(score).collect()
+}
+
+fn entrywise(a: &Matrix, b: &Matrix) -> Matrix {
+    Matrix::from_fn(a.rows(), a.cols(), |i, j| a[(i, j)] * b[(i, j)])
+}
+
+/// The score that a move of Σ causes: K ∂Σ K, or for items each entry times its weight.
+fn caused(fitted: &Fit, k: &Matrix, moved: &Matrix) -> Matrix {
+    if fitted.estimate().items().is_empty() { k.sandwich(moved) } else { entrywise(k, moved) }
 }
 
 /// Rows √n R^½ Q with Q orthonormal and centred, each with its share of the rounding error.
@@ -100,12 +113,12 @@ fn directions(fitted: &Fit) -> Vec<Matrix> {
     };
     let free = (0..tree.edges()).filter(|&edge| !fitted.at_bound(edge));
     let by_edge = free.map(|edge| with(edge, 1.0).plus(-1.0, &with(edge, 0.0)));
-    by_edge.chain((0..tree.leaves()).map(by_scale)).collect()
+    by_edge.chain((fitted.estimate().items().len()..tree.leaves()).map(by_scale)).collect()
 }
 
 /// ½ tr(K ∂Σ K ∂Σ').
-fn information(directions: &[Matrix], k: &Matrix) -> Matrix {
-    let entry = |a: usize, b: usize| 0.5 * directions[a].inner(&k.sandwich(&directions[b]));
+fn information(fitted: &Fit, directions: &[Matrix], k: &Matrix) -> Matrix {
+    let entry = |a: usize, b: usize| 0.5 * directions[a].inner(&caused(fitted, k, &directions[b]));
     Matrix::symmetric(directions.len(), entry)
 }
 
@@ -138,20 +151,25 @@ struct Units {
     local: Vec<Vec<f64>>,
     gram: Matrix,
     weights: Vec<f64>,
+    unseen: Vec<f64>,
 }
 
 fn units(rows: &[RowScore], fitted: &Fit) -> Units {
     let data = fitted.estimate();
     let (tree, m, n) = (fitted.tree(), fitted.tree().leaves(), rows.len());
     let k = total(rows.iter().map(|row| &row.precision)).scaled(1.0 / n as f64);
-    let (directions, probes, sigma) = (directions(fitted), probes(fitted), inverse(&k));
-    let covariance = inverse(&information(&directions, &k));
+    let (directions, probes, are_items) =
+        (directions(fitted), probes(fitted), rows[0].unseen.is_some());
+    let sigma =
+        if are_items { k.map(|w| if w > 0.0 { 1.0 / w } else { 0.0 }) } else { inverse(&k) };
+    let lengths = if are_items { Matrix::identity(m) } else { k.clone() };
+    let covariance = inverse(&information(fitted, &directions, &k));
     let (mut residuals, mut leverages) = (Vec::new(), Vec::new());
     for unit in data.units(256) {
         let mut g = total(unit.iter().map(|&a| &rows[a].score));
         let scores: Vec<f64> = directions.iter().map(|d| 0.5 * d.inner(&g)).collect();
         for (by, direction) in covariance.times(&column(&scores)).values().iter().zip(&directions) {
-            g.add_scaled(-by, &k.sandwich(direction));
+            g.add_scaled(-by, &caused(fitted, &k, direction));
         }
         let own: Vec<f64> = unit.iter().map(|&a| rows[a].leverage).collect();
         let concentration = vector::dot(&own, &own) / own.iter().sum::<f64>().powi(2);
@@ -168,9 +186,10 @@ fn units(rows: &[RowScore], fitted: &Fit) -> Units {
         (1.0 / (1.0 - share) + shared * share).sqrt()
     };
     let local = |g: &Matrix| {
-        let of_pairs = pairs(m).map(|(i, j)| g[(i, j)] / (k[(i, i)] * k[(j, j)]).sqrt());
+        let of_pairs =
+            pairs(m).map(|(i, j)| g[(i, j)] / (lengths[(i, i)] * lengths[(j, j)]).sqrt());
         let of_probe = |(_, [a, b]): &(usize, [Vec<f64>; 2])| {
-            form(a, g, b) / (form(a, &k, a) * form(b, &k, b)).sqrt()
+            form(a, g, b) / (form(a, &lengths, a) * form(b, &lengths, b)).sqrt()
         };
         of_pairs.chain(probes.iter().map(of_probe)).collect()
     };
@@ -178,9 +197,17 @@ fn units(rows: &[RowScore], fitted: &Fit) -> Units {
         |a: usize, b: usize| matches!(data.dependence(), Dependence::Blocks(_)) && a + 1 == b;
     let product = |a: usize, b: usize| match touch(a, b) {
         true => 0.0,
-        false => 0.5 * residuals[a].inner(&sigma.sandwich(&residuals[b])),
+        false => 0.5 * residuals[a].inner(&caused(fitted, &sigma, &residuals[b])),
+    };
+    let unseen = rows[0].unseen.clone().unwrap_or(Matrix::zeros(m, m));
+    let of_probe = |(_, sides): &(usize, [Vec<f64>; 2])| {
+        let [a, b] = sides
+            .each_ref()
+            .map(|side| Vec::from_iter(side.iter().map(|x| x * x / vector::dot(side, side))));
+        form(&a, &unseen, &b)
     };
     Units {
+        unseen: pairs(m).map(|at| unseen[at]).chain(probes.iter().map(of_probe)).collect(),
         local: residuals.iter().map(local).collect(),
         gram: Matrix::symmetric(residuals.len(), product),
         weights: leverages.iter().map(weight).collect(),
@@ -202,8 +229,13 @@ fn flipped(sets: &[Units], n: usize, flips: usize) -> Vec<Statistics> {
     };
     let squares: Vec<f64> = (0..size).map(|k| over_units(&|unit| unit[k] * unit[k])).collect();
     let standardised = |sum: &dyn Fn(usize) -> f64| {
-        let z =
-            |k: usize| if squares[k] > 1e-6 * n as f64 { sum(k) / squares[k].sqrt() } else { 0.0 };
+        let z = |k: usize| {
+            if squares[k] > 1e-6 * n as f64 {
+                sum(k) / (squares[k] + sets[0].unseen[k]).sqrt()
+            } else {
+                0.0
+            }
+        };
         (0..size).map(z).collect()
     };
     let sum = sets[0].gram.values().iter().sum();
@@ -292,26 +324,78 @@ fn assert_equals_twin(what: &str, fitted: &Fit, sets: &[Vec<RowScore>]) -> bool 
     (0..fitted.tree().edges()).any(|edge| fitted.at_bound(edge))
 }
 
-/// Checks the errors from the information and from the sandwich.
-fn assert_errors_equal_twin(what: &str, fitted: &Fit, rows: &[RowScore], plain: bool) {
-    let (found, directions) = (standard_errors(fitted, SILENT).unwrap(), directions(fitted));
-    let each: Vec<Matrix> =
-        rows.iter().map(|row| information(&directions, &row.precision)).collect();
-    let bread = inverse(&total(&each));
+/// Each row's log-likelihood's slope in the free edges, the logarithms of the scales and the means,
+/// one row a column, after those parameters have moved by `moves`.
+fn slopes(fitted: &Fit, rows: &Rows, has_means: bool, moves: &[f64]) -> Matrix {
+    const STEP: f64 = 1e-5;
+    let (tree, law, m) = (fitted.tree(), fitted.law(), rows.m());
+    let free: Vec<usize> = (0..tree.edges()).filter(|&edge| !fitted.at_bound(edge)).collect();
+    let sigma = |k: usize, by: f64| {
+        let moved = |at: usize| moves.get(at).map_or(0.0, |own| own + by * f64::from(at == k));
+        let mut edges = fitted.model().edges().to_vec();
+        free.iter().enumerate().for_each(|(at, &edge)| edges[edge] += moved(at));
+        let scales = Vec::from_iter(
+            (0..m).map(|i| law.covariance[(i, i)].sqrt() * moved(free.len() + i).exp()),
+        );
+        tree.node_correlations(&edges).unwrap().block(&Vec::from_iter(0..m)).rescaled(&scales)
+    };
+    let here = sigma(0, 0.0);
+    let directions = Vec::from_iter(
+        (0..moves.len()).map(|k| sigma(k, STEP).plus(-1.0, &sigma(k, -STEP)).scaled(0.25 / STEP)),
+    );
+    if !fitted.estimate().items().is_empty() {
+        let polychoric = Polychoric::new(rows, SILENT).unwrap();
+        let scores = polychoric.scores(&here).unwrap();
+        let each = Vec::from_iter((0..rows.n()).map(|row| scores.sum(&[row]).unwrap()));
+        return Matrix::from_fn(moves.len(), rows.n(), |k, row| directions[k].inner(&each[row]));
+    }
+    let of_row = |row: &[f64]| {
+        let mean = |i: usize| law.mean[i] + if has_means { moves[free.len() + m + i] } else { 0.0 };
+        let x = Vec::from_iter((0..m).map(|i| row[i] - mean(i)));
+        let RowScore { score, precision, .. } = gaussian_row(&x, &here);
+        let pull = precision.times(&column(&x).map(|x| if x.is_nan() { 0.0 } else { x }));
+        let slope = |k: usize| {
+            k.checked_sub(free.len() + m).map_or(directions[k].inner(&score), |i| pull[(i, 0)])
+        };
+        Vec::from_iter((0..moves.len()).map(slope))
+    };
+    Matrix::from_vec(
+        moves.len(),
+        rows.n(),
+        rows.observations().columns().flat_map(of_row).collect(),
+    )
+}
+
+/// Checks the robust errors against a sandwich whose bread is the slopes' own slope.
+fn assert_errors_equal_twin(what: &str, fitted: &Fit, rows: &Rows, has_means: bool) {
+    const STEP: f64 = 1e-3;
+    let (found, n) = (standard_errors(fitted, SILENT).unwrap(), rows.n());
+    let count = directions(fitted).len() + if has_means { rows.m() } else { 0 };
+    let at = |k: usize, by: f64| {
+        slopes(
+            fitted,
+            rows,
+            has_means,
+            &Vec::from_iter((0..count).map(|at| by * f64::from(at == k))),
+        )
+    };
+    let ones = Matrix::from_fn(n, 1, |_, _| 0.5 / STEP);
+    let bends =
+        (0..count).flat_map(|k| at(k, -STEP).plus(-1.0, &at(k, STEP)).times(&ones).into_values());
+    let bends = Matrix::from_vec(count, count, bends.collect());
+    let (bread, slopes) = (inverse(&bends.plus(1.0, &bends.transpose()).scaled(0.5)), at(0, 0.0));
     let units = fitted.estimate().units(usize::MAX);
-    let scores = Matrix::from_fn(directions.len(), units.len(), |k, unit| {
-        units[unit].iter().map(|&a| 0.5 * directions[k].inner(&rows[a].score)).sum()
+    let scores = Matrix::from_fn(count, units.len(), |k, unit| {
+        units[unit].iter().map(|&a| slopes[(k, a)]).sum::<f64>() * n as f64
+            / (n - units[unit].len()) as f64
     });
-    let correction = units.len() as f64 / (units.len() - 1) as f64;
-    let sandwich = bread.sandwich(&scores.outer_square()).scaled(correction);
+    let sandwich = bread.sandwich(&scores.outer_square());
     for (k, edge) in (0..fitted.tree().edges()).filter(|&edge| !fitted.at_bound(edge)).enumerate() {
-        let usual = if plain { &bread } else { &sandwich };
-        for (ours, twin) in [(found.usual[edge], usual), (found.robust[edge], &sandwich)] {
-            assert!(
-                (ours.unwrap() / twin[(k, k)].sqrt() - 1.0).abs() < 1e-5,
-                "{what}, edge {edge}"
-            );
-        }
+        let (ours, twin) = (found.robust[edge], sandwich[(k, k)].sqrt());
+        assert!(
+            ours.map_or(twin > 0.99, |ours| (ours / twin - 1.0).abs() < 5e-3),
+            "{what}, edge {edge}: {ours:?} for {twin}"
+        );
     }
 }
 
@@ -353,12 +437,16 @@ fn continuous_rows_with_and_without_gaps_merging_and_dependence() {
         let (tree, rows) = case(seed, n);
         let rows = spoilt(&rows, |x| x + 0.1, one_gap_in);
         for dependence in dependences(n) {
-            let plain = dependence == Dependence::Independent;
             let data = estimate(&rows, centring, dependence);
             let (what, fitted) = (format!("seed {seed}"), fit(&data, &tree, SILENT).unwrap());
             let scores = [continuous_rows(&rows, centring, &fitted)];
             bounds += usize::from(assert_equals_twin(&what, &fitted, &scores));
-            assert_errors_equal_twin(&what, &fitted, &scores[0], plain);
+            assert_errors_equal_twin(
+                &what,
+                &fitted,
+                &rows.standardised(centring).unwrap().0,
+                centring == Centring::Estimated,
+            );
         }
     }
     assert!((1..15).contains(&bounds), "fits with and without an edge at its bound");
@@ -374,7 +462,7 @@ fn items() {
             let (what, fitted) = (format!("seed {seed}"), fit(&data, &tree, SILENT).unwrap());
             let scores = [item_rows(&rows, &fitted)];
             assert_equals_twin(&what, &fitted, &scores);
-            assert_errors_equal_twin(&what, &fitted, &scores[0], false);
+            assert_errors_equal_twin(&what, &fitted, &rows, false);
         }
     }
 }

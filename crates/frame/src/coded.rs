@@ -22,7 +22,9 @@ impl Table<'_> {
 /// The columns that seem to be meant, unless all do.
 fn meant_columns(rows: &Rows) -> Option<Vec<usize>> {
     let (coded, continuous): (Vec<usize>, Vec<usize>) =
-        (0..rows.m()).partition(|&i| ordinal::is_item(rows.values_of(i)));
+        (0..rows.m()).partition(|&i| ordinal::has_few_levels(rows.values_of(i)));
+    let are_ratings = continuous.len() >= coded.len()
+        && continuous.iter().all(|&i| ordinal::is_item(rows.values_of(i)));
     let levels =
         |i: usize| ordinal::levels(rows.values_of(i), usize::MAX).map_or(0, |levels| levels.len());
     let coded = coded.into_iter().map(|i| (i, levels(i))).collect_vec();
@@ -33,10 +35,11 @@ fn meant_columns(rows: &Rows) -> Option<Vec<usize>> {
     if rows.n() < FEWEST_ROWS || coded_with(&|levels| levels > 1).is_empty() {
         return None;
     }
-    if continuous.is_empty() {
+    if continuous.is_empty() || are_ratings {
         let binary = coded_with(&|levels| levels == 2).len();
-        let among_scales = 4 * binary < coded.len() && coded_with(&|levels| levels == 3).is_empty();
-        return (binary > 0 && among_scales).then(|| coded_with(&|levels| levels > 2));
+        let among_scales = 4 * binary < rows.m() && coded_with(&|levels| levels == 3).is_empty();
+        let scales = coded_with(&|levels| levels > 2).into_iter().chain(continuous).sorted();
+        return (binary > 0 && among_scales).then(|| scales.collect());
     }
     if coded.len() > continuous.len() {
         let usual = coded.iter().map(|column| column.1).sorted().nth(coded.len() / 2);

@@ -48,6 +48,7 @@ options! {
     Split "split",
     Tolerance "tolerance",
     Top "top",
+    Transform "transform",
     Transpose "transpose",
     Tree "tree",
     Unit "unit",

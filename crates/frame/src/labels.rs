@@ -69,6 +69,16 @@ impl Labels {
         rows.iter().filter_map(|&row| self.get(row)).collect()
     }
 
+    /// Each row's group, counted from 0. A row without a label is a group of its own.
+    pub fn groups(&self) -> Vec<usize> {
+        let (mut places, mut fresh) = (HashMap::with_capacity(self.len()), 0..);
+        let group = |label| match label {
+            "" | "NA" => fresh.next(),
+            label => *places.entry(label).or_insert_with(|| fresh.next()),
+        };
+        self.iter().filter_map(group).collect()
+    }
+
     /// The groups.
     pub fn levels(&self) -> Levels {
         let (mut names, mut places) = (Vec::new(), HashMap::new());

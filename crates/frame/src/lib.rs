@@ -39,5 +39,7 @@ pub use labels::{Labels, Levels};
 pub use matrix::NamedMatrix;
 pub use memory::{Column, Values};
 pub use roles::Role;
-pub use store::{Array, Body, Cells, Decimal, Frame, HEAD_ROWS, Head, Reading, Store, Streamed};
+pub use store::{
+    Array, Body, Cells, Decimal, Frame, HEAD_ROWS, Head, LabelColumns, Reading, Store, Streamed,
+};
 pub use table::Table;

@@ -1,7 +1,10 @@
 //! Frames that a caller holds in memory.
 
 use crate::vocabulary::{self, Gaps};
-use crate::{Array, Body, Cells, Fault, Frame, FrameError, HEAD_ROWS, Head, Labels, NamedMatrix};
+use crate::{
+    Array, Body, Cells, Fault, Frame, FrameError, HEAD_ROWS, Head, LabelColumns, Labels,
+    NamedMatrix,
+};
 use crate::{Opt, Place, Reading, Store};
 use gltm_linalg::Matrix;
 use gltm_stats::{Control, Rows, SampleError};
@@ -155,7 +158,7 @@ impl Store for Memory {
         let first = table.columns.len().checked_sub(table.rows).filter(|&extra| extra < 2);
         let first = first.ok_or(FrameError::new(&self.name, Fault::NotSquare))?;
         let columns: Vec<usize> = (first..table.columns.len()).collect();
-        let given = table.read(&columns, &[], gltm_stats::SILENT)?.rows;
+        let given = table.read(&columns, LabelColumns::default(), gltm_stats::SILENT)?.rows;
         let entry = |i: usize, j: usize| {
             let written = [given[(j, i)], given[(i, j)]].into_iter().find(|x| !x.is_nan());
             written.unwrap_or(if i == j { 1.0 } else { f64::NAN })
@@ -232,17 +235,17 @@ impl Opened<'_> {
     fn body(
         &self,
         numbers: &[usize],
-        labels: &[usize],
+        labels: LabelColumns,
         control: Control,
     ) -> Result<Body<Matrix>, Fault> {
         let mut rows = Matrix::zeros(numbers.len(), self.rows);
-        let mut found = vec![Labels::default(); labels.len()];
+        let mut found = vec![Labels::default(); labels.all.len()];
         for row in 0..self.rows {
             control.check().map_err(SampleError::from)?;
             self.numbers(row, numbers, rows.col_mut(row))?;
-            for (found, &column) in found.iter_mut().zip(labels) {
+            for (k, (found, &column)) in found.iter_mut().zip(labels.all).enumerate() {
                 match self.columns[column].cell(row) {
-                    blank if blank.is_empty() => {
+                    blank if blank.is_empty() && k < labels.required => {
                         return Err(Fault::MissingLabel(
                             Place::Row(row + 1),
                             self.column_name(column),
@@ -290,7 +293,7 @@ impl Cells for Opened<'_> {
     fn read(
         &self,
         numbers: &[usize],
-        labels: &[usize],
+        labels: LabelColumns,
         control: Control,
     ) -> Result<Body<Matrix>, FrameError> {
         self.body(numbers, labels, control).map_err(|fault| FrameError::new(self.name, fault))

@@ -47,6 +47,10 @@ const IDENTIFIERS: [&str; 27] = [
 ];
 const SUFFIXES: [&str; 6] = ["id", "no", "nr", "num", "number", "code"];
 
+const GROUPS: &str = "batch block centre center chr chrom chromosome class classroom clinic cluster \
+    cohort company country county couple district dyad family firm group hospital household lab litter \
+    nest plate plot psu region school site state teacher team village ward";
+
 /// Even steps are chance in fewer rows than this.
 const EVEN_STEPS: usize = 5;
 /// So is a first column that mostly counts up by one.
@@ -72,6 +76,28 @@ impl Role {
             Self::Measurement
         }
     }
+}
+
+/// Whether a column's name is that of a kind of cluster.
+pub(crate) fn names_group(name: &str) -> bool {
+    let is_group = |word: &String| {
+        GROUPS.split_whitespace().any(|group| group == word.strip_suffix("id").unwrap_or(word))
+    };
+    match &words(name)[..] {
+        [word] => is_group(word),
+        [word, last] => is_group(word) && SUFFIXES.contains(&last.as_str()),
+        _ => false,
+    }
+}
+
+/// Whether numbers may be the codes of many groups: whole, and with many levels or in long runs.
+pub(crate) fn may_be_codes(head: &Head) -> bool {
+    let values = &head.values;
+    let is_in_runs =
+        || values.iter().dedup().count() == values.iter().map(|x| x.to_bits()).unique().count();
+    !values.is_empty()
+        && values.iter().all(|value| value.fract() == 0.0)
+        && (!gltm_stats::ordinal::has_few_levels(values.iter().copied()) || is_in_runs())
 }
 
 fn names_date(words: &[String]) -> bool {

@@ -80,13 +80,28 @@ pub trait Cells {
     fn read(
         &self,
         numbers: &[usize],
-        labels: &[usize],
+        labels: LabelColumns,
         control: Control,
     ) -> Result<Body<Matrix>, FrameError>;
     /// The moments of columns that exist, without holding their rows. It gives `None` as soon as a
     /// block of rows is not [plain](crate::suspects::are_plain), or if it has no such way.
     fn stream(&self, _numbers: &[usize], _: Control) -> Result<Option<Streamed>, FrameError> {
         Ok(None)
+    }
+}
+
+/// The columns to read as text.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LabelColumns<'a> {
+    /// The columns.
+    pub all: &'a [usize],
+    /// How many of the first must have a label in every row.
+    pub required: usize,
+}
+
+impl<'a> From<&'a [usize]> for LabelColumns<'a> {
+    fn from(all: &'a [usize]) -> Self {
+        Self { all, required: all.len() }
     }
 }
 

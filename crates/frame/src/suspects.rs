@@ -49,7 +49,7 @@ fn code_for_gap(rows: &Rows) -> Option<Fault> {
                 let (gap, range) = ((code - next).abs(), (far - next).abs());
                 let stands_out = || match is_large_code(code) {
                     true => gap > range || (code < 0.0 && next >= 0.0 && gap > range / 4.0),
-                    false => gap >= 2.0 && ordinal::is_item(rows.values_of(i)),
+                    false => gap >= 2.0 && ordinal::has_few_levels(rows.values_of(i)),
                 };
                 (CODES.contains(&code) && range > 0.0 && range.is_finite() && stands_out())
                     .then_some((i, code, next.min(far), next.max(far)))

@@ -1,7 +1,8 @@
 //! A frame as a table of rows.
 
 use crate::{
-    Body, Cells, Fault, FrameError, Head, Labels, Reading, Role, Streamed, choice, suspects,
+    Body, Cells, Fault, FrameError, Head, LabelColumns, Labels, Reading, Role, Streamed, choice,
+    roles, suspects,
 };
 use gltm_stats::{Control, Rows, SampleError, ordinal};
 
@@ -69,6 +70,20 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// The columns that may label rows or their groups, each with whether it surely is a label and
+    /// not perhaps a measurement. The sure ones come first.
+    pub fn possible_labels(&self) -> Vec<(usize, bool)> {
+        let is_sure = |column: usize| {
+            self.roles[column] != Role::Measurement || roles::names_group(&self.names[column])
+        };
+        let all = (0..self.names.len()).map(|column| (column, is_sure(column)));
+        let mut all: Vec<_> = all
+            .filter(|&(column, is_sure)| is_sure || roles::may_be_codes(&self.heads[column]))
+            .collect();
+        all.sort_by_key(|&(_, is_sure)| !is_sure);
+        all
+    }
+
     /// The first cells of the first column of text, which may be the names of the rows.
     pub fn row_names(&self) -> &[String] {
         let column =
@@ -83,7 +98,17 @@ impl<'a> Table<'a> {
         labels: &[usize],
         control: Control,
     ) -> Result<Body, FrameError> {
-        self.check(&[numbers, labels].concat())?;
+        self.read_with(numbers, labels.into(), control)
+    }
+
+    /// The same where some of the labels may be empty.
+    pub fn read_with(
+        &self,
+        numbers: &[usize],
+        labels: LabelColumns,
+        control: Control,
+    ) -> Result<Body, FrameError> {
+        self.check(&[numbers, labels.all].concat())?;
         let Body { rows, labels, skipped } = self.cells.read(numbers, labels, control)?;
         let names: Vec<&String> = numbers.iter().map(|&column| &self.names[column]).collect();
         let rows = Rows::new(&names, rows.into_values()).map_err(|fault| self.error(fault))?;
@@ -100,7 +125,7 @@ impl<'a> Table<'a> {
         control: Control,
     ) -> Result<Vec<Labels>, FrameError> {
         self.check(columns)?;
-        Ok(self.cells.read(&[], columns, control)?.labels)
+        Ok(self.cells.read(&[], columns.into(), control)?.labels)
     }
 
     /// The moments of these columns without ever holding the rows; or `None` if something needs

@@ -24,6 +24,22 @@ pub mod fitting {
     pub const ALWAYS_POLISHED: usize = 12;
     /// The leading rows in which serial dependence is looked for.
     pub const WATCHED_ROWS: usize = 100_000;
+    /// The evenly spaced rows in which skip logic is looked for.
+    pub const WATCHED_FOR_SKIPS: usize = 20_000;
+    /// The evenly spaced rows in which skew is looked for.
+    pub const WATCHED_FOR_SKEW: usize = 2000;
+    /// The pairs of items whose tables are compared with normal ones.
+    pub const TABLES_FOR_NORMALITY: usize = 50;
+    /// The unused columns that are tried as labels of clusters.
+    pub const TRIED_LABELS: usize = 12;
+
+    /// Steps towards the joint estimate of items under skip logic.
+    pub const JOINT_STEPS: usize = 80;
+
+    /// Whether that is tried: a step then takes at most a second or two, and 400 MB.
+    pub fn affords_joint_items(m: usize, n: usize) -> bool {
+        m <= 60 && n <= super::share(30_000_000, m + 5, 2)
+    }
 
     /// Restarts of the whole tree.
     pub fn restarts(m: usize, is_doubtful: bool) -> usize {
@@ -68,6 +84,11 @@ pub mod testing {
     /// How many times as many are made when the p-value is too close to the level to call.
     pub fn close_call_factor(pairs: usize) -> usize {
         if pairs < 20_000 { 8 } else { 2 }
+    }
+
+    /// The pairs in which a fault is tried, to say how large a one the test would show.
+    pub fn probed_pairs(m: usize) -> usize {
+        if m <= 200 { 15 } else { 5 }
     }
 
     /// The units behind sandwich standard errors.

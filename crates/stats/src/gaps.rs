@@ -61,6 +61,20 @@ impl Step {
     }
 }
 
+/// Rows with like gaps, under some law. With K the inverse of the block that a row observes, and
+/// zero elsewhere, y = K(x − μ).
+#[derive(Clone, Debug)]
+pub struct Stratum {
+    /// Their share of all rows.
+    pub share: f64,
+    /// The mean of K.
+    pub precision: Matrix,
+    /// The mean of y yᵀ − K, the score for Σ.
+    pub score: Matrix,
+    /// The mean of y, the score for μ.
+    pub pull: Vec<f64>,
+}
+
 /// The law of one pattern's missing values, given the observed ones.
 struct Conditional<'a> {
     missing: &'a [usize],
@@ -156,20 +170,22 @@ impl Patterns {
         Some((completed, unknown))
     }
 
-    /// The mean inverse of the rows' observed blocks, in at most `most` groups of like patterns,
-    /// each with its share of the rows. `None` unless `precision` is one of these variables.
-    pub fn mean_precisions(&self, precision: &Matrix, most: usize) -> Option<Vec<(f64, Matrix)>> {
-        let m = Some(self.rows.m()).filter(|&m| precision.is_square_of(m))?;
+    /// The rows in at most `most` groups of like patterns, under a law with this mean and precision.
+    /// `None` unless that is a law of these variables.
+    pub fn strata(&self, mean: &[f64], precision: &Matrix, most: usize) -> Option<Vec<Stratum>> {
+        let m = Some(self.rows.m()).filter(|&m| mean.len() == m && precision.is_square_of(m))?;
         let pool = |group: &[Pattern]| {
             let rows: f64 = group.iter().map(|pattern| pattern.count as f64).sum();
-            let mut unknown = Matrix::zeros(m, m);
-            for pattern in group {
-                let conditional = Conditional::new(precision, &pattern.missing).ok()?;
-                conditional.add_covariance(pattern.count as f64 / rows, &mut unknown);
-            }
-            Some((rows / self.rows.n() as f64, precision.plus(-1.0, &precision.sandwich(&unknown))))
+            let sums = Sums::of_many(group, mean, precision).ok()?;
+            Some(Stratum {
+                share: rows / self.rows.n() as f64,
+                precision: precision.plus(-1.0 / rows, &precision.sandwich(&sums.unknown)),
+                score: precision.sandwich(&sums.scatter.scaled(1.0 / rows)).plus(-1.0, precision),
+                pull: (0..m).map(|i| vector::dot(precision.col(i), &sums.sum) / rows).collect(),
+            })
         };
-        self.patterns.chunks(self.patterns.len().div_ceil(most.max(1)).max(1)).map(pool).collect()
+        let size = self.patterns.len().div_ceil(most.max(1)).max(1);
+        self.patterns.par_chunks(size).map(pool).collect()
     }
 
     /// The likelihood of a law, and the moments that it expects of the completed rows. It fails
@@ -181,12 +197,7 @@ impl Patterns {
         }
         let factor = Cholesky::new(&law.covariance)?;
         let precision = factor.inverse();
-        let mut total = Sums::zero(m);
-        for group in self.patterns.chunks(CHUNK * 8) {
-            let sum = |chunk| Sums::of(chunk, &law.mean, &precision);
-            let sums: Result<Vec<Sums>, _> = group.par_chunks(CHUNK).map(sum).collect();
-            sums?.iter().for_each(|part| total.add(part));
-        }
+        let total = Sums::of_many(&self.patterns, &law.mean, &precision)?;
         // tr(K × K_MM⁻¹) is the number of gaps, which the observed rows' quadratic forms lack.
         let quadratic = precision.inner(&total.scatter) - total.gaps;
         let constant = (n * m as f64 - total.gaps) * std::f64::consts::TAU.ln();
@@ -245,13 +256,30 @@ fn is_collapsing(steps: usize, gain: f64, last_gain: f64) -> bool {
 struct Sums {
     sum: Vec<f64>,
     scatter: Matrix,
+    /// The part of the scatter that is the covariance of the gaps.
+    unknown: Matrix,
     log_det: f64,
     gaps: f64,
 }
 
 impl Sums {
     fn zero(m: usize) -> Self {
-        Self { sum: vec![0.0; m], scatter: Matrix::zeros(m, m), log_det: 0.0, gaps: 0.0 }
+        let (scatter, unknown) = (Matrix::zeros(m, m), Matrix::zeros(m, m));
+        Self { sum: vec![0.0; m], scatter, unknown, log_det: 0.0, gaps: 0.0 }
+    }
+
+    fn of_many(
+        patterns: &[Pattern],
+        mean: &[f64],
+        k: &Matrix,
+    ) -> Result<Self, NotPositiveDefinite> {
+        let mut total = Self::zero(mean.len());
+        for group in patterns.chunks(CHUNK * 8) {
+            let sums: Result<Vec<Self>, _> =
+                group.par_chunks(CHUNK).map(|chunk| Self::of(chunk, mean, k)).collect();
+            sums?.iter().for_each(|part| total.add(part));
+        }
+        Ok(total)
     }
 
     fn of(patterns: &[Pattern], mean: &[f64], k: &Matrix) -> Result<Self, NotPositiveDefinite> {
@@ -264,18 +292,19 @@ impl Sums {
             columns.extend_from_slice(pattern.spread.values());
             columns[start..].chunks_exact_mut(m).for_each(|column| conditional.complete(column));
             vector::add_scaled(&mut sums.sum, count.sqrt(), &columns[start..start + m]);
-            conditional.add_covariance(count, &mut sums.scatter);
+            conditional.add_covariance(count, &mut sums.unknown);
             sums.log_det += count * conditional.log_det;
             sums.gaps += count * pattern.missing.len() as f64;
         }
         let columns = Matrix::from_vec(m, columns.len() / m, columns);
-        sums.scatter.add_scaled(1.0, &columns.outer_square());
+        sums.scatter = columns.outer_square().plus(1.0, &sums.unknown);
         Ok(sums)
     }
 
     fn add(&mut self, other: &Self) {
         vector::add_scaled(&mut self.sum, 1.0, &other.sum);
         self.scatter.add_scaled(1.0, &other.scatter);
+        self.unknown.add_scaled(1.0, &other.unknown);
         self.log_det += other.log_det;
         self.gaps += other.gaps;
     }

@@ -31,6 +31,15 @@ pub fn student(t: f64, dof: f64) -> f64 {
     }
 }
 
+/// The t with P(T ≤ t) = p, for Student's T on `dof` ≥ 1 degrees of freedom.
+pub fn student_quantile(p: f64, dof: f64) -> f64 {
+    match StudentsT::new(0.0, 1.0, dof) {
+        Ok(law) if dof < 1e4 && (0.0..=1.0).contains(&p) => law.inverse_cdf(p),
+        Ok(_) => normal_quantile(p),
+        Err(_) => f64::NAN,
+    }
+}
+
 /// P(X > x) for X ~ χ²(dof). It is 1 with no degrees of freedom, and underflows below 1e-300.
 pub fn chi_square(x: f64, dof: f64) -> f64 {
     match ChiSquared::new(dof) {

@@ -2,9 +2,11 @@
 
 mod cells;
 mod exploring;
+mod hard;
 mod power;
 mod recovery;
 mod size;
+mod sweep;
 
 use crate::Results;
 use anyhow::Result;
@@ -22,6 +24,14 @@ pub enum Part {
     Size,
     /// True trees with gaps and Likert items
     Questionnaires,
+    /// True trees on hard data
+    Hard,
+    /// True trees in random situations
+    Sweep,
+    /// False trees on weak data
+    Weak,
+    /// The coverage of the edges' intervals
+    Intervals,
     /// False trees
     Power,
     /// The class of all trees
@@ -38,20 +48,50 @@ pub fn start() -> Results {
         "`cargo xtask calibrate --docs` writes this page. Every figure is a share of simulated data sets at α = 0.05, each \
          with a new tree and new edges, analysed as the command line does it. With 1,000 data sets, a share near 5% has a \
          standard error of 0.7 points. A cell that misses its target is run once more on four times as many fresh data sets, \
-         and that result stands. CI runs `--quick`: a tenth of the data sets, with targets widened by three standard errors.",
+         and that result stands. CI runs `--quick`: a tenth of the data sets, with targets widened by three standard errors; \
+         but the true trees of each part together must meet 7% as it stands.",
     );
     results
 }
 
 pub fn run(part: &Part, quick: bool, results: &mut Results) -> Result<()> {
     let effort = Effort { quick };
+    results.pool = Pool::default();
     match part {
         Part::Size => size::continuous(effort, results),
         Part::Questionnaires => size::questionnaires(effort, results),
+        Part::Hard => hard::true_trees(effort, results),
+        Part::Sweep => sweep::run(effort, results),
+        Part::Weak => hard::false_trees(effort, results),
+        Part::Intervals => hard::intervals(effort, results),
         Part::Power => power::run(effort, results),
         Part::Class => exploring::class(effort, results),
         Part::Search => recovery::run(effort, results),
         Part::Cva => exploring::cva(effort, results),
+    }?;
+    if let Pool { rejected, cells: cells @ 1.. } = results.pool {
+        let share = rejected / cells as f64;
+        results.check("all cells together", share <= MOST_REJECTED);
+        results.page.paragraph(format!(
+            "The mean share rejected in these {cells} cells is {:.1}%.",
+            100.0 * share
+        ));
+    }
+    Ok(())
+}
+
+/// The true trees of one part together. One cell of a quick run cannot tell 5% from 12%, but
+/// thousands of data sets can, and their share gets no allowance for chance.
+#[derive(Clone, Copy, Default)]
+pub struct Pool {
+    rejected: f64,
+    cells: usize,
+}
+
+impl Pool {
+    fn add<const N: usize>(&mut self, shares: &Shares<N>) {
+        self.rejected += shares.mean[0];
+        self.cells += 1;
     }
 }
 
@@ -101,7 +141,12 @@ impl Effort {
 
 impl<const N: usize> Shares<N> {
     fn slack(&self, k: usize, target: f64) -> f64 {
-        if self.quick { 3.0 * (target * (1.0 - target) / self.count[k] as f64).sqrt() } else { 0.0 }
+        if self.quick { 3.0 * self.error(k, target) } else { 0.0 }
+    }
+
+    /// The standard error of a share whose rate is `target`.
+    fn error(&self, k: usize, target: f64) -> f64 {
+        (target * (1.0 - target) / self.count[k] as f64).sqrt()
     }
 
     fn at_most(&self, k: usize, target: f64) -> bool {

@@ -28,7 +28,7 @@ pub fn trial(dataset: Dataset, tree: &Tree, settings: &Settings) -> Result<Trial
     let indices = Indices::new(&judged.fit);
     let quartets = defining_quartets(tree);
     Ok(Trial {
-        verdict: Verdict::of(&data, judged.p_value(), ALPHA).0,
+        verdict: judged.verdict().0,
         likelihood_ratio: rejects(
             indices
                 .chi_square
@@ -103,6 +103,7 @@ fn table(id: &str, situations: &[Situation], effort: Effort, results: &mut Resul
         };
         let name = situation.describe().join(", ");
         let (shares, met) = effort.measure(&name, 1000, one, meets)?;
+        results.pool.add(&shares);
         let cells =
             situation.describe().map(Cell::text).into_iter().chain([Cell::count(shares.count[0])]);
         table

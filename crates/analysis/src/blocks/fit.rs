@@ -1,7 +1,7 @@
 //! A fitted tree.
 
 use crate::{AnalysisError, Control, FitNote, Note, naming};
-use gltm_fit::{Fit, Indices};
+use gltm_fit::{Fit, Indices, MIN_UNITS};
 use gltm_linalg::pairs;
 use gltm_tree::{Tree, is_at_bound};
 use serde::Serialize;
@@ -25,6 +25,10 @@ pub struct FitBlock {
     pub rmsea_interval: Option<(f64, f64)>,
     /// The comparative fit index.
     pub cfi: Option<f64>,
+    /// The Tucker-Lewis index.
+    pub tli: Option<f64>,
+    /// The indices to publish, corrected for items, heavy tails, dependence and few rows.
+    pub scaled: Scaled,
     /// The largest residual correlation.
     pub largest_residual: Option<Residual>,
     /// The edges: the leaves' in the tree's order, and then the inner ones.
@@ -38,6 +42,30 @@ pub struct FitBlock {
     /// The tree with its correlations and support, for drawing.
     #[serde(skip)]
     pub tree: Tree,
+}
+
+/// Indices whose χ² averages its degrees of freedom under a true tree. See [`Indices::scaled`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Scaled {
+    /// The scaled χ².
+    pub chi_square: Option<f64>,
+    /// Its degrees of freedom.
+    pub df: usize,
+    /// The robust root mean square error of approximation.
+    pub rmsea: Option<f64>,
+    /// Its 90% interval.
+    pub rmsea_interval: Option<(f64, f64)>,
+    /// The robust comparative fit index.
+    pub cfi: Option<f64>,
+    /// The robust Tucker-Lewis index.
+    pub tli: Option<f64>,
+}
+
+impl From<Indices> for Scaled {
+    fn from(indices: Indices) -> Self {
+        let Indices { chi_square, df, rmsea, cfi, tli, .. } = indices;
+        Self { chi_square, df, rmsea, rmsea_interval: indices.rmsea_interval(), cfi, tli }
+    }
 }
 
 /// One residual correlation.
@@ -62,6 +90,10 @@ pub struct EdgeRow {
     pub correlation: f64,
     /// The standard error to quote; `None` at a bound or where the data do not determine the edge.
     pub standard_error: Option<f64>,
+    /// Its 95% interval.
+    pub interval: Option<(f64, f64)>,
+    /// Whether the data determine it. If not, `correlation` is one of many values that fit as well.
+    pub determined: bool,
     /// The sandwich estimate, which needs rows.
     pub robust_standard_error: Option<f64>,
     /// Whether it is estimated at ±1.
@@ -79,6 +111,8 @@ impl EdgeRow {
             leaves: tree.names_of(tree.below(edge)),
             correlation: tree.correlation(edge).unwrap_or_default(),
             standard_error: None,
+            interval: None,
+            determined: true,
             robust_standard_error: None,
             at_bound: tree.correlation(edge).is_some_and(is_at_bound),
             support: tree.support(edge),
@@ -99,8 +133,14 @@ impl FitBlock {
         for (edge, &share) in tree.inner_edges().zip(support) {
             tree.set_support(edge, Some(share))?;
         }
+        let is_open = gltm_fit::structurally_undetermined(fit);
+        let has_errors = estimate.rows().is_none() || estimate.independent_units() >= MIN_UNITS;
         let with_errors = |(edge, row): (usize, EdgeRow)| EdgeRow {
             standard_error: errors.usual[edge],
+            interval: errors.usual[edge]
+                .map(|error| interval(row.correlation, errors.reach * error)),
+            determined: !is_open[edge]
+                && (row.at_bound || errors.usual[edge].is_some() || !has_errors),
             robust_standard_error: errors.robust[edge],
             ..row
         };
@@ -116,6 +156,8 @@ impl FitBlock {
             rmsea: indices.rmsea,
             rmsea_interval: indices.rmsea_interval(),
             cfi: indices.cfi,
+            tli: indices.tli,
+            scaled: Indices::scaled(fit, &errors).into(),
             largest_residual: largest.map(|(i, j, residual)| Residual {
                 variables: [i, j].map(|k| estimate.names()[k].clone()),
                 residual,
@@ -139,14 +181,26 @@ impl FitBlock {
             (!nodes.is_empty()).then(|| note(nodes))
         };
         let notes = [
-            self.chi_square.is_none().then_some(FitNote::NoChiSquare),
+            self.scaled.chi_square.is_none().then_some(FitNote::NoChiSquare),
             self.chi_square.filter(|_| self.df == 0).map(|_| FitNote::NoEqualities),
-            about(FitNote::LeavesAtBound, |edge| edge.at_bound && edge.leaves.len() == 1),
-            about(FitNote::InnerEdgesAtBound, |edge| edge.at_bound && edge.leaves.len() > 1),
-            about(FitNote::UndeterminedEdges, |edge| {
-                !edge.at_bound && edge.standard_error.is_none()
+            about(FitNote::LeavesAtBound, |edge| {
+                edge.at_bound && edge.determined && edge.leaves.len() == 1
             }),
+            about(FitNote::InnerEdgesAtBound, |edge| {
+                edge.at_bound && edge.determined && edge.leaves.len() > 1
+            }),
+            about(FitNote::UndeterminedEdges, |edge| !edge.determined),
         ];
         notes.into_iter().flatten().map(Note::from).collect()
     }
+}
+
+/// The estimate ± `reach`, within [−1, 1]. An estimate that came out too strong also has too small an
+/// error, so the side towards zero goes on to where Fisher's transform puts it, or by half as much again.
+fn interval(estimate: f64, reach: f64) -> (f64, f64) {
+    let size = estimate.abs();
+    let fisher = size - (size.atanh() - reach / (1.0 - size * size)).tanh();
+    let (low, high) =
+        ((size - fisher.clamp(reach, 1.5 * reach)).max(-1.0), (size + reach).min(1.0));
+    if estimate < 0.0 { (-high, -low) } else { (low, high) }
 }

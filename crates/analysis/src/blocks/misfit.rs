@@ -1,22 +1,30 @@
 //! How large the misfit is, and where.
 
-use super::FitBlock;
 use crate::evidence::Evidence;
 use crate::{AnalysisError, PValue, naming};
 use gltm_fit::{EdgeFinding, Finding, Fit, Test};
+use gltm_linalg::{Cholesky, Matrix, pairs};
 use gltm_stats::tail;
 use gltm_tree::constraints::choose;
 use serde::Serialize;
 
-/// The size of the residual correlations, whatever their significance.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+/// The slope of a correlation in its Fisher transform, at 0.5.
+const AT_ONE_HALF: f64 = 0.75;
+
+/// The size of the residuals, whatever their significance, on a scale that means the same for weak
+/// and for strong correlations.
+///
+/// A pair's miss is the residual that it would have at a correlation of 0.5, by Fisher's transform,
+/// and at least its own. For continuous variables it is also at least 3/8 of the partial correlation
+/// that is missed, which shows faults between well-measured variables that correlate little.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Size {
-    /// None reaches 0.05.
+    /// No miss reaches 0.05, and no nearby tree is far better.
     Tiny,
     /// None reaches 0.1.
     Small,
-    /// None reaches 0.2, and the SRMR is below 0.08.
+    /// None reaches 0.2, and their root mean square is below 0.08.
     Moderate,
     /// Anything larger.
     Large,
@@ -24,11 +32,26 @@ pub enum Size {
 
 impl Size {
     /// The limits are the customary ones: 0.1 for a residual worth a look, 0.08 for the SRMR.
-    fn of(fit: &FitBlock) -> Self {
-        match fit.largest_residual.as_ref().map_or(0.0, |largest| largest.residual.abs()) {
+    fn of(fit: &Fit) -> Self {
+        let (m, implied) = (fit.estimate().m(), fit.implied());
+        let residuals = Matrix::symmetric(m, |i, j| fit.residual(i, j).unwrap_or(0.0));
+        let factor =
+            Cholesky::new(implied).ok().filter(|_| !fit.estimate().description().has_items);
+        let partial = factor.map(|factor| {
+            let k = factor.inverse();
+            k.sandwich(&residuals)
+                .rescaled(&Vec::from_iter(k.diagonal().iter().map(|x| 1.0 / x.sqrt())))
+        });
+        let miss = |at| {
+            let fisher = (implied[at] + residuals[at]).atanh() - implied[at].atanh();
+            let own = partial.as_ref().map_or(0.0, |partial| partial[at].abs() / 2.0);
+            (AT_ONE_HALF * fisher.abs().max(own)).max(residuals[at].abs())
+        };
+        let squares: f64 = pairs(m).map(|at| miss(at).powi(2)).sum();
+        match pairs(m).map(miss).fold(0.0, f64::max) {
             ..0.05 => Self::Tiny,
             ..0.1 => Self::Small,
-            ..0.2 if fit.srmr < 0.08 => Self::Moderate,
+            ..0.2 if (squares / (m * (m + 1) / 2) as f64).sqrt() < 0.08 => Self::Moderate,
             _ => Self::Large,
         }
     }
@@ -47,8 +70,10 @@ pub struct PairFault {
     pub implied: f64,
     /// The difference.
     pub residual: f64,
-    /// The standardised score; positive if they are more alike than the tree allows.
+    /// The standardised score; positive if their correlation is above the tree's.
     pub z: f64,
+    /// Whether they share more than the tree allows, whichever way round either is scored.
+    pub shares_more: bool,
     /// Its p-value, adjusted for all pairs.
     pub p_value: PValue,
 }
@@ -97,6 +122,9 @@ pub struct Misfit {
     /// The size.
     #[serde(rename = "misfit_size")]
     pub size: Option<Size>,
+    /// The error in a typical pair's correlation that the test finds four times in five; `None` if
+    /// none is large enough, or the tree has no equalities.
+    pub detectable_residual: Option<f64>,
     /// The p-value of diffuse misfit alone.
     pub diffuse_p_value: Option<PValue>,
     /// The sign flips behind the p-values.
@@ -114,7 +142,6 @@ pub struct Misfit {
 impl Misfit {
     pub(crate) fn new(
         fit: &Fit,
-        block: &FitBlock,
         test: &Test,
         evidence: &Evidence,
         top: usize,
@@ -130,6 +157,7 @@ impl Misfit {
                 implied,
                 residual: observed - implied,
                 z,
+                shares_more: z * (observed + implied) > 0.0,
                 p_value,
             }
         };
@@ -149,7 +177,11 @@ impl Misfit {
             p_value,
         };
         Ok(Self {
-            size: Some(Size::of(block)),
+            size: Some(Size::of(fit)),
+            detectable_residual: test
+                .sensitivity
+                .map(|least| least.correlation)
+                .filter(|&least| least < 2.0),
             diffuse_p_value: Some(test.diffuse_p_value),
             flips: test.flips,
             worst_pairs: test.pairs.iter().take(top).map(pair).collect(),

@@ -6,7 +6,7 @@ mod posterior;
 mod tetrad_rows;
 mod tetrads;
 
-pub use fit::{EdgeRow, FitBlock, Residual};
+pub use fit::{EdgeRow, FitBlock, Residual, Scaled};
 pub use misfit::{EdgeFault, LeafFault, Misfit, PairFault, Size, TripleFault};
 pub use posterior::{Listed, PosteriorBlock, Probability, TrueTrees};
 pub use tetrad_rows::TetradRow;

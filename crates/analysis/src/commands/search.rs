@@ -85,11 +85,10 @@ pub fn search(
     notes.extend(fit.notes());
     let given_trees = Vec::from_iter(given.cloned());
     let compared = Exploration::of_given(&estimate, &given_trees, settings, control)?;
-    let describe = |trees: &Exploration| {
-        trees.candidates(evidence.complete.as_ref(), &given_trees, settings.alpha)
-    };
+    let describe = |trees: &Exploration| trees.candidates(evidence.complete.as_ref(), &given_trees);
     let p_value = exploration.p_value();
-    let (verdict, reason) = Verdict::of(&estimate, p_value, settings.alpha);
+    let (verdict, reason) = exploration.leader(settings.alpha).verdict();
+    let reason = reason.map(|reason| Prepared::explain(&notes, reason));
     let body = SearchBody {
         verdict,
         p_value,

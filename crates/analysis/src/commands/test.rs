@@ -1,17 +1,20 @@
 //! `test`.
 
-use crate::blocks::{FitBlock, Misfit, PosteriorBlock, TetradsBlock};
+use crate::blocks::{FitBlock, Misfit, PosteriorBlock, Size, TetradsBlock};
 use crate::note::{Noted, keep};
 use crate::prepare::{self, Prepared};
 use crate::{
     AnalysisError, Answer, Candidate, Control, Dataset, Difference, Exploration, FitNote, Method,
 };
-use crate::{Note, PValue, Reason, Said, Settings, TreeFault, Verdict, explore, judge};
+use crate::{Judgement, Note, PValue, Reason, Said, Settings, TreeFault, Verdict, explore, judge};
 use gltm_fit::{Estimate, Fit, Indices, MIN_UNITS};
 use gltm_stats::effort::testing as effort;
 use gltm_tree::{Group, Tree};
 use itertools::Itertools;
 use serde::Serialize;
+
+/// A nearby tree that leaves less than this share of the misfit beats the given one by far.
+const FAR_BETTER: f64 = 0.5;
 
 /// The findings of [`test()`].
 #[derive(Clone, Debug, Serialize)]
@@ -85,6 +88,15 @@ pub struct Nearby {
     pub difference: Difference,
 }
 
+impl Nearby {
+    fn beats_by_far(&self, given: &FitBlock) -> bool {
+        let excess = |chi_square: Option<f64>, df: usize| Some(chi_square? - df as f64);
+        let both = excess(self.chi_square, self.df).zip(excess(given.chi_square, given.df));
+        self.difference != Difference::default()
+            && both.is_some_and(|(own, given)| own < FAR_BETTER * given)
+    }
+}
+
 /// Tests one tree, compares several on the same leaves, or with none judges the class of all trees.
 pub fn test(
     dataset: Dataset,
@@ -102,10 +114,12 @@ pub fn test(
         given => Some(Exploration::of_given(&estimate, given, settings, control)?),
     };
     let p_value = exploration.as_ref().and_then(Exploration::p_value);
-    let (verdict, reason) = Verdict::of(&estimate, p_value, settings.alpha);
+    let leader = exploration.as_ref().map(|exploration| exploration.leader(settings.alpha));
+    let (verdict, reason) =
+        leader.map_or_else(|| Verdict::of(&estimate, None, settings.alpha), Judgement::verdict);
+    let reason = reason.map(|reason| Prepared::explain(&notes, reason));
     notes.extend(reason.clone().map(|reason| FitNote::Inconclusive(reason).into()));
 
-    let leader = exploration.as_ref().map(|exploration| exploration.leader(settings.alpha));
     let tree = leader.map(|leader| leader.fit.tree()).or(trees.first());
     let fit = leader.map(|leader| FitBlock::new(&leader.fit, &[], control)).transpose()?;
     notes.extend(fit.iter().flat_map(FitBlock::notes));
@@ -113,10 +127,13 @@ pub fn test(
     if let (Some(leader), Some(block)) = (leader, &fit)
         && let Some(test) = &leader.test
     {
-        misfit = Misfit::new(&leader.fit, block, test, &evidence, settings.top)?;
+        misfit = Misfit::new(&leader.fit, test, &evidence, settings.top)?;
         groups = keep(&mut notes, test_groups(&estimate, leader.fit.tree(), settings, control));
         if verdict == Verdict::Rejected && !trees.is_empty() && estimate.m() > 3 {
             nearby = keep(&mut notes, look_nearby(&leader.fit, settings, control));
+            if nearby.as_ref().is_some_and(|nearby| nearby.beats_by_far(block)) {
+                misfit.size = misfit.size.max(Some(Size::Small));
+            }
         }
     }
     let given_tree = tree.filter(|_| !trees.is_empty());
@@ -131,8 +148,7 @@ pub fn test(
         .into_iter()
         .chain(tetrads.iter().flat_map(TetradsBlock::options))
         .collect_vec();
-    let candidates =
-        |all: &Exploration| all.candidates(evidence.complete.as_ref(), trees, settings.alpha);
+    let candidates = |all: &Exploration| all.candidates(evidence.complete.as_ref(), trees);
     let body = TestBody {
         verdict,
         p_value,
@@ -212,7 +228,13 @@ fn test_group(
         name: group.name.into(),
         variables: tree.names_of(&group.leaves),
         n: part.rows().map_or(part.n(), |rows| rows.rows_with(1).len()),
-        verdict: Verdict::of(&part, p_value, settings.alpha).0,
+        verdict: match judged.verdict().0 {
+            // Past many groups, the flips resolve a higher level than each group's share of α.
+            Verdict::Rejected if p_value.is_some_and(|p| p > settings.alpha) => {
+                Verdict::Inconclusive
+            }
+            verdict => verdict,
+        },
         p_value,
         srmr: Indices::new(&judged.fit).srmr,
         worst_pair: worst
@@ -236,7 +258,7 @@ fn nearby(given: &Fit, settings: &Settings, control: Control) -> Result<Nearby, 
     let indices = Indices::new(&judged.fit);
     Ok(Nearby {
         tree: judged.fit.tree().to_string(),
-        verdict: Verdict::of(given.estimate(), judged.p_value(), settings.alpha).0,
+        verdict: judged.verdict().0,
         p_value: judged.p_value(),
         chi_square: indices.chi_square,
         df: indices.df,

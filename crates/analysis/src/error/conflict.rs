@@ -1,6 +1,6 @@
 //! Options that do not suit the data or each other.
 
-use crate::{Idiom, Opt, Worded};
+use crate::{Idiom, Opt, RowName, Transform, Worded};
 
 /// Options that do not suit the data or each other.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +25,17 @@ pub enum Conflict {
     MatrixIsNoTable,
     /// Options for analysing rows were given with a matrix.
     MatrixHasNoRows,
+    /// A value is too low for the logarithm that was asked for.
+    NoLogarithm {
+        /// Its variable.
+        variable: String,
+        /// Its row.
+        row: RowName,
+        /// The value.
+        value: f64,
+        /// A transform that these data allow.
+        instead: Transform,
+    },
     /// A matrix was wanted, and these are rows.
     NoMatrix,
     /// Options for reading were given without data.
@@ -76,9 +87,16 @@ impl Worded for Conflict {
                 format!("{a}, {b} and {c} apply to tables of rows, not to a matrix")
             }
             Self::MatrixHasNoRows => {
-                let [a, b, c, d] = [Opt::Ordinal, Opt::Missing, Opt::Block, Opt::Cluster].map(name);
-                format!("{a}, {b}, {c} and {d} need rows, which a matrix does not have")
+                let [a, b, c, d, e] =
+                    [Opt::Ordinal, Opt::Missing, Opt::Transform, Opt::Block, Opt::Cluster]
+                        .map(name);
+                format!("{a}, {b}, {c}, {d} and {e} need rows, which a matrix does not have")
             }
+            Self::NoLogarithm { variable, row, value, instead } => format!(
+                "`{variable}` is {value} in {}, which has no logarithm; {}",
+                row.words(""),
+                instead.advice(say)
+            ),
             Self::NoMatrix => format!(
                 "constraints are checked on a known matrix; for rows, use {}",
                 say.command("test")

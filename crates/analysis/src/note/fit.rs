@@ -60,7 +60,7 @@ impl FitNote {
                 Listing::names(nodes)
             )),
             Self::UndeterminedEdges(nodes) => ("undetermined_edges", format!(
-                "The data do not determine the edge above {}, so it has no standard error.",
+                "The data do not determine the edge above {}, so other values fit about as well.",
                 Listing::names(nodes)
             )),
             Self::RepeatedTrees(trees, shapes) => {

@@ -1,9 +1,10 @@
 //! Notes on what was read and how it is taken.
 
 use super::{SHOWN, pairs};
-use crate::{Idiom, Opt, Outlier, Remark};
+use crate::{Idiom, Opt, Outlier, Reason, Remark, Transform, Worded};
 use gltm_frame::{Place, Role};
 use gltm_stats::Listing;
+use gltm_stats::ordinal::Skip;
 
 /// A note on what was read and how it is taken.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,8 +46,27 @@ pub enum InputNote {
         /// Whether for any gap; otherwise for having no value at all.
         listwise: bool,
     },
-    /// These columns have few levels, and are taken as continuous.
-    MixedScales(Vec<String>),
+    /// Every column was transformed.
+    Transformed {
+        /// How.
+        transform: Transform,
+        /// Whether all values were positive, so that returns are of logarithms.
+        are_positive: bool,
+    },
+    /// Most columns are skewed, and this transform would mend that.
+    Skewed(Transform),
+    /// The columns wander as prices do.
+    Wandering,
+    /// Skip logic biases the correlations.
+    Skip(Skip),
+    /// This column marks so many clusters, which are used unasked.
+    Clustered(String, usize),
+    /// This column's groups differ, but are too few to be clusters.
+    FewGroups(String),
+    /// Rows are repeated whole, and there are so many distinct ones.
+    Copies(usize),
+    /// The table is sorted by its own values.
+    Sorted,
     /// Blocks of rows are used unasked.
     SerialDependence {
         /// The mean correlation of a row with the next.
@@ -115,10 +135,40 @@ impl InputNote {
                 let why = if *listwise { "with a gap, as asked" } else { "with no value in the columns used" };
                 ("rows_dropped", format!("Left out {dropped} of {read} rows {why}."))
             }
-            Self::MixedScales(names) => (
-                "mixed_scales",
-                format!("Taken as continuous like the rest, despite few levels: {}.", Listing::names(names)),
-            ),
+            Self::Transformed { transform, are_positive } => ("transformed", match (transform, are_positive) {
+                (Transform::Returns, true) => "Each value is replaced by the change in its logarithm from the row before.".into(),
+                (Transform::Returns, false) => {
+                    "Each value is replaced by its plain change from the row before, since some are not positive.".into()
+                }
+                _ => format!("The analysis is of {}.", transform.result()),
+            }),
+            Self::Skewed(transform) => ("skewed", format!(
+                "Most columns are strongly skewed, so a few rows sway their correlations. You should \
+                 probably {}.",
+                transform.advice(say)
+            )),
+            Self::Wandering => ("wandering", format!("Beware: {}.", Reason::Wandering.words(say))),
+            Self::Skip(skip) => ("skip_logic", format!("Beware: {}.", Reason::Skip(skip.clone()).words(say))),
+            Self::Clustered(column, clusters) => ("clustered", format!(
+                "Rows with the same `{column}` resemble each other, so they are taken as {clusters} \
+                 clusters. Choose another column with {}; {} turns this off.",
+                say.name(Opt::Cluster),
+                say.set(Opt::Block, 1)
+            )),
+            Self::FewGroups(column) => ("few_groups", format!(
+                "The groups of `{column}` differ, and are too few to be clusters. The tree is tested \
+                 on their mixture, so those differences count as part of the correlations."
+            )),
+            Self::Copies(distinct) => ("repeated_rows", format!(
+                "Rows are repeated whole, so the copies of each are taken as one of {distinct} \
+                 clusters; {} turns this off.",
+                say.set(Opt::Block, 1)
+            )),
+            Self::Sorted => ("sorted_rows", format!(
+                "The rows are sorted by their own values, so they are not taken for a series; {} \
+                 would declare one.",
+                say.name(Opt::Block)
+            )),
             Self::SerialDependence { autocorrelation, blocks, length } => ("serial_dependence", format!(
                 "Neighbouring rows resemble each other (autocorrelation {autocorrelation:.2}), so the \
                  rows are taken in {blocks} blocks of {length}. Set another length with {}; {} turns \
@@ -164,17 +214,38 @@ fn of_estimate(remark: &Remark, say: Idiom) -> (&'static str, String) {
         Remark::Polychoric { pairwise } => (
             "ordinal",
             format!(
-                "The columns are taken as ordinal items, with polychoric correlations{}; {} overrides \
-             this. χ², RMSEA and CFI then only describe the fit; the verdict and standard errors \
-             allow for the extra noise.",
+                "Columns with few levels are taken as ordinal items, with polychoric correlations{}; {} overrides \
+             this. The verdict, the standard errors and the scaled χ² allow for their extra noise.",
                 if *pairwise { ", each from the rows that answer both items" } else { "" },
                 say.name(Opt::Continuous)
+            ),
+        ),
+        Remark::SkipAllowedFor(Skip { asked, gate }) => (
+            "skip_logic",
+            format!(
+                "Whether `{asked}` is answered depends on `{gate}`, as in skip logic. So the correlations \
+             come from the likelihood of all of a row's answers, and are those of everyone, asked or not."
+            ),
+        ),
+        Remark::NotNormal(error) => (
+            "not_normal",
+            format!(
+                "The items' tables are plainly not those of normal variables, which biases their \
+             correlations. The verdict allows for errors of about {error:.3} in each."
+            ),
+        ),
+        Remark::Mixed(continuous) => (
+            "mixed_scales",
+            format!(
+                "Taken as continuous among the items, by their normal scores: {}.",
+                Listing::names(continuous)
             ),
         ),
         Remark::SparseTables(sparse) => (
             "sparse_tables",
             format!(
-                "These pairs have many empty cells, so their correlations are unsteady: {}.",
+                "These pairs have many empty cells, so their observed correlations are unsteady, \
+                 and they count for less in the fit: {}.",
                 pairs(sparse)
             ),
         ),
@@ -182,7 +253,7 @@ fn of_estimate(remark: &Remark, say: Idiom) -> (&'static str, String) {
             "not_positive_definite",
             format!(
                 "The polychoric matrix is not positive definite (lowest eigenvalue {lowest:.3}). The \
-             tree is fitted to it as it is, without smoothing."
+                 fit takes one pair at a time, and needs no smoothing."
             ),
         ),
         Remark::Rounded => {

@@ -93,6 +93,7 @@ fn refuse_row_options(request: &Request) -> Result<(), Conflict> {
         (Opt::Block, settings.block.is_some()),
         (Opt::Missing, settings.listwise),
         (Opt::Ordinal, settings.scale == crate::Scale::Ordinal),
+        (Opt::Transform, settings.transform.is_some()),
         (Opt::ZeroMean, settings.zero_mean),
     ];
     given

@@ -1,11 +1,12 @@
 //! The variables of a table of rows.
 
 use super::{Need, Trees, check_count, choose, names_at, skipped, unused};
+use crate::dataset::UnusedColumn;
 use crate::{
     AnalysisError, Conflict, Control, Dataset, InputNote, Note, Request, Scale, TreeFault,
 };
-use gltm_frame::{Role, Table};
-use gltm_stats::{Rows, Sample, SampleError};
+use gltm_frame::{LabelColumns, Role, Table};
+use gltm_stats::{Rows, Sample, SampleError, effort};
 
 /// The columns that an analysis uses.
 struct Choice {
@@ -26,14 +27,33 @@ pub(super) fn read(
     let Choice { variables, is_named, cluster, mut notes } =
         Choice::new(table, request, trees, &need)?;
     let may_be_continuous = request.settings.scale != Scale::Ordinal;
-    let may_stream = matches!(need, Need::Moments(_)) && may_be_continuous && cluster.is_none();
+    let may_stream = matches!(need, Need::Moments(_))
+        && may_be_continuous
+        && cluster.is_none()
+        && request.settings.transform.is_none();
     if may_stream && let Some(streamed) = table.stream(&variables, control)? {
         notes.extend(skipped(streamed.skipped));
         let names = names_at(table.names(), &variables);
         let sample = Sample::from_moments(&names, &streamed.moments, request.settings.centring())?;
         return Ok(Dataset::moments(sample).with_notes(notes));
     }
-    let mut body = table.read(&variables, cluster.as_slice(), control)?;
+    let is_spare =
+        |(column, _): &(usize, bool)| !variables.contains(column) && Some(*column) != cluster;
+    let spare: Vec<_> = table
+        .possible_labels()
+        .into_iter()
+        .filter(is_spare)
+        .take(effort::fitting::TRIED_LABELS)
+        .collect();
+    let all: Vec<usize> = cluster.into_iter().chain(spare.iter().map(|spare| spare.0)).collect();
+    let required = usize::from(cluster.is_some());
+    let mut body = table.read_with(&variables, LabelColumns { all: &all, required }, control)?;
+    let describe = |((column, is_label), labels): ((usize, bool), _)| UnusedColumn {
+        name: table.names()[column].clone(),
+        labels,
+        is_label,
+    };
+    let unused = spare.into_iter().zip(body.labels.split_off(required)).map(describe).collect();
     notes.extend(skipped(body.skipped));
     if !is_named {
         body.rows = without_empty_columns(body.rows, &mut notes)?;
@@ -41,9 +61,8 @@ pub(super) fn read(
             table.refuse_mixed_kinds(&body.rows)?;
         }
     }
-    body.labels
-        .into_iter()
-        .try_fold(Dataset::rows(body.rows).with_notes(notes), Dataset::with_clusters)
+    let dataset = Dataset { unused, notes, ..Dataset::rows(body.rows) };
+    body.labels.into_iter().try_fold(dataset, Dataset::with_clusters)
 }
 
 impl Choice {

@@ -1,8 +1,14 @@
 //! Which rows may depend on each other, and the independent units that follow.
 
+mod labels;
+mod notice;
+mod order;
+mod resemblance;
 mod serial;
 
-pub(crate) use serial::notice;
+pub use labels::Grouping;
+pub(crate) use notice::notice;
+pub use notice::{FEWEST_CLUSTERS, Noticed};
 
 use crate::FitError;
 use gltm_stats::Seed;
@@ -42,6 +48,24 @@ impl Dependence {
             Self::Independent => n,
             Self::Clusters(_) => self.groups(n).len(),
             Self::Blocks(length) | Self::Serial { length, .. } => (n / length).max(1),
+        }
+    }
+
+    pub(crate) fn effective_count(&self, n: usize) -> f64 {
+        match self {
+            Self::Clusters(_) => {
+                let squares: usize = self.groups(n).iter().map(|rows| rows.len().pow(2)).sum();
+                (n as f64).powi(2) / squares as f64
+            }
+            _ => self.count(n) as f64,
+        }
+    }
+
+    /// The share of a sum's variance that the units show. Blocks miss what passes between them.
+    pub(crate) fn share_seen(&self) -> f64 {
+        match *self {
+            Self::Serial { autocorrelation, length } => serial::share_seen(autocorrelation, length),
+            _ => 1.0,
         }
     }
 

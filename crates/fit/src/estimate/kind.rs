@@ -1,10 +1,13 @@
 //! What a kind of data must provide. Everything past [`Estimate`] is the same for all kinds.
 
-use super::Scale;
 use crate::{Estimate, FitError};
 use gltm_linalg::{Cholesky, Matrix, vector};
-use gltm_stats::gaps::Gaussian;
+use gltm_stats::gaps::{Gaussian, Stratum};
+use gltm_stats::ordinal::{PairLikelihood, Polychoric, Skip};
 use gltm_stats::{Centring, Control, Rows, Sample, Stream, effort};
+
+/// Two items may be fitted as one and the same hidden variable. This keeps Σ invertible.
+const ITEMS_RIDGE: f64 = 1e-4;
 
 /// How answers speak of a kind of data. It serialises as its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +40,12 @@ pub enum Remark {
         /// Whether each pair has rows of its own.
         pairwise: bool,
     },
+    /// The correlations come from the likelihood of whole rows, because of this skip logic.
+    SkipAllowedFor(Skip),
+    /// The hidden variables are plainly not normal, and the test allows for errors of this size.
+    NotNormal(f64),
+    /// These variables are continuous, among items.
+    Mixed(Vec<String>),
     /// These pairs have many empty cells.
     SparseTables(Vec<[String; 2]>),
     /// The correlations are not positive definite, and have this lowest eigenvalue.
@@ -48,8 +57,8 @@ pub enum Remark {
 /// A kind of rows, as [`kinds`](super::kinds) lists it.
 pub(super) struct Registration {
     pub description: Description,
-    /// Whether rows on this scale are of this kind.
-    pub suits: fn(&Rows, Scale) -> bool,
+    /// Whether rows with these items are of this kind.
+    pub suits: fn(&Rows, &[String]) -> bool,
     pub estimate: fn(Input) -> Result<Estimated, FitError>,
 }
 
@@ -60,7 +69,8 @@ pub(super) struct Input<'a> {
     pub rows: Rows,
     /// The moments of the complete rows, if the checks left them behind.
     pub complete: Option<Sample>,
-    pub scale: Scale,
+    /// The names of the items among them, sorted.
+    pub items: Vec<String>,
     pub centring: Centring,
     pub control: Control<'a>,
 }
@@ -128,8 +138,10 @@ pub(crate) struct Point<'a> {
     pub law: &'a Gaussian,
     /// K = Σ⁻¹.
     pub precision: Matrix,
-    /// K (R − Σ) K, the mean score of a row.
+    /// The mean score of a row. For the Gaussian likelihood that is K (R − Σ) K.
     pub misfit: Matrix,
+    /// The pairwise likelihood there, for a kind that is fitted by it.
+    pub pairs: Option<PairLikelihood>,
 }
 
 /// What an independent unit of rows contributes to the derivative of the likelihood in Σ.
@@ -138,9 +150,26 @@ pub(crate) struct UnitScore {
     pub matrix: Matrix,
     /// The share of the unit's leverage that falls on a typical row of it.
     pub concentration: f64,
+    /// Its score for the means, where they bear on Σ; otherwise empty.
+    pub pull: Vec<f64>,
 }
 
-impl Point<'_> {
+impl<'a> Point<'a> {
+    /// At a law that was fitted to this estimate, whose completed correlations are `target`.
+    pub fn new(estimate: &Estimate, law: &'a Gaussian, target: &Matrix) -> Result<Self, FitError> {
+        let pairs = estimate.kind().pairwise().and_then(|pairs| pairs.likelihood(&law.covariance));
+        let ridge = if pairs.is_some() { ITEMS_RIDGE } else { 0.0 };
+        let precision = Cholesky::with_ridge(law.covariance.clone(), ridge)?.inverse();
+        let misfit = match &pairs {
+            Some(pairs) => pairs.scores.clone(),
+            None => {
+                let observed = target.rescaled(&law.covariance.to_unit_diagonal().1);
+                precision.sandwich(&observed.plus(-1.0, &law.covariance))
+            }
+        };
+        Ok(Self { law, precision, misfit, pairs })
+    }
+
     /// The score of complete centred rows, one a column: the sum of y yᵀ − K, with y = Kx.
     pub fn gaussian_score(&self, x: &Matrix) -> UnitScore {
         let y = self.precision.times(x);
@@ -150,13 +179,17 @@ impl Point<'_> {
             leverages.fold((0.0, 0.0), |(sum, squares), h| (sum + h, squares + h * h));
         let mut matrix = y.outer_square();
         matrix.add_scaled(-(x.cols() as f64), &self.precision);
-        UnitScore { matrix, concentration: if sum > 0.0 { squares / (sum * sum) } else { 1.0 } }
+        let concentration = if sum > 0.0 { squares / (sum * sum) } else { 1.0 };
+        UnitScore { matrix, concentration, pull: Vec::new() }
     }
 }
 
 /// Independent units, whose scores are made one at a time.
 pub(crate) struct Units<'a> {
-    pub count: usize,
+    /// The rows that each stands for.
+    pub sizes: Vec<f64>,
+    /// The variance that the model gives each pair's summed score, beyond what the rows show.
+    pub unseen: Option<Matrix>,
     pub score: Box<dyn Fn(usize) -> Result<UnitScore, FitError> + Send + Sync + 'a>,
 }
 
@@ -166,7 +199,12 @@ impl<'a> Units<'a> {
         rows: Vec<Vec<usize>>,
         score: impl Fn(&[usize]) -> Result<UnitScore, FitError> + Send + Sync + 'a,
     ) -> Self {
-        Self { count: rows.len(), score: Box::new(move |unit| score(&rows[unit])) }
+        let sizes = rows.iter().map(|unit| unit.len() as f64).collect();
+        Self { sizes, unseen: None, score: Box::new(move |unit| score(&rows[unit])) }
+    }
+
+    pub fn count(&self) -> usize {
+        self.sizes.len()
     }
 }
 
@@ -221,15 +259,30 @@ pub(crate) trait Kind: std::fmt::Debug + Send + Sync {
         false
     }
 
-    /// The precision that a row has on average, in at most `most` groups of like rows, each with
-    /// its share of them.
-    fn precisions(&self, at: &Point, _most: usize) -> Result<Vec<(f64, Matrix)>, FitError> {
-        Ok(vec![(1.0, at.precision.clone())])
+    /// The rows in at most `most` groups that observe much the same variables.
+    fn strata(&self, at: &Point, _most: usize) -> Result<Vec<Stratum>, FitError> {
+        let (precision, score) = (at.precision.clone(), at.misfit.clone());
+        Ok(vec![Stratum { share: 1.0, precision, score, pull: Vec::new() }])
+    }
+
+    /// The pairs' likelihoods, if the model is to be fitted and tested by them.
+    fn pairwise(&self) -> Option<&Polychoric> {
+        None
     }
 
     /// The summed influence of some rows on correlations that are not Pearson's. A kind that has
     /// this gets robust standard errors and tetrads.
     fn influence(&self, _rows: &[usize]) -> Option<Matrix> {
+        None
+    }
+
+    /// The size of the errors in the correlations that no number of rows would remove.
+    fn systematic_error(&self) -> f64 {
+        0.0
+    }
+
+    /// Skip logic that this kind cannot allow for.
+    fn unmodelled_skip(&self) -> Option<&Skip> {
         None
     }
 

@@ -1,13 +1,15 @@
 //! What any kind of data gives a fit: correlations, each unit's score, and resamples.
 
+mod independence;
 pub(crate) mod kind;
 mod kinds;
 
 pub use kind::{Description, Remark};
 
-use crate::{Dependence, FitError, dependence};
+use crate::{Dependence, FitError, Grouping, Noticed, dependence};
 use gltm_linalg::{Matrix, pairs};
-use gltm_stats::{Centring, Control, Rows, Sample, SampleError, ordinal, tail};
+use gltm_stats::ordinal::Skip;
+use gltm_stats::{Centring, Control, Rows, Sample, SampleError, ordinal};
 use kind::{Correlations, Input, Kind, Origin};
 use std::sync::Arc;
 
@@ -15,7 +17,7 @@ use std::sync::Arc;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Scale {
-    /// They are if every one has at most seven integer levels.
+    /// Each is if its values are whole numbers with at most eleven levels.
     #[default]
     Auto,
     /// They are not.
@@ -24,18 +26,8 @@ pub enum Scale {
     Ordinal,
 }
 
-impl Scale {
-    /// What [`Scale::Auto`] comes to for these rows.
-    fn of(self, rows: &Rows) -> Self {
-        match self {
-            Self::Auto if (0..rows.m()).all(|i| ordinal::is_item(rows.values_of(i))) => {
-                Self::Ordinal
-            }
-            Self::Auto => Self::Continuous,
-            declared => declared,
-        }
-    }
-}
+/// In fewer rows than this, a few columns with few levels are no sign of items.
+const FEW_ROWS: usize = 20;
 
 /// How rows are to be taken.
 #[derive(Clone, Debug, Default)]
@@ -44,18 +36,35 @@ pub struct RowSettings {
     pub scale: Scale,
     /// Whether the means are estimated.
     pub centring: Centring,
-    /// How the rows depend on each other. With `None`, plain serial dependence is noticed.
+    /// How the rows depend on each other. With `None`, plain dependence is noticed: between
+    /// neighbours, copies, or rows in one group.
     pub dependence: Option<Dependence>,
+    /// Unused columns that may mark clusters.
+    pub groupings: Vec<Grouping>,
 }
 
 impl RowSettings {
     /// The kind of data that these rows are, without estimating anything.
     pub fn describe(&self, rows: &Rows) -> Result<Description, FitError> {
-        let scale = self.scale.of(rows);
-        if scale == Scale::Ordinal && self.centring == Centring::KnownZero {
-            return Err(FitError::ItemsWithZeroMean);
+        Ok(kinds::of_rows(rows, &self.items(rows)?).description)
+    }
+
+    /// The names of the columns that are items, sorted.
+    fn items(&self, rows: &Rows) -> Result<Vec<String>, FitError> {
+        let are_centred = self.centring == Centring::KnownZero;
+        let is_item = |&i: &usize| match self.scale {
+            Scale::Auto if are_centred => ordinal::has_few_levels(rows.values_of(i)),
+            Scale::Auto => ordinal::is_item(rows.values_of(i)),
+            declared => declared == Scale::Ordinal,
+        };
+        let mut items: Vec<String> =
+            (0..rows.m()).filter(is_item).map(|i| rows.names()[i].clone()).collect();
+        items.sort_unstable();
+        match items.len() == rows.m() {
+            true if are_centred => Err(FitError::ItemsWithZeroMean),
+            false if are_centred || rows.n() < FEW_ROWS => Ok(Vec::new()),
+            _ => Ok(items),
         }
-        Ok(kinds::of_rows(rows, scale).description)
     }
 }
 
@@ -65,6 +74,7 @@ impl RowSettings {
 pub struct Estimate {
     shared: Arc<Shared>,
     dependence: Arc<Dependence>,
+    noticed: Option<Noticed>,
 }
 
 #[derive(Debug)]
@@ -73,7 +83,7 @@ struct Shared {
     description: Description,
     correlations: Correlations,
     complete: Option<Sample>,
-    scale: Scale,
+    items: Vec<String>,
     centring: Centring,
 }
 
@@ -84,18 +94,29 @@ impl Estimate {
         settings: &RowSettings,
         control: Control,
     ) -> Result<Self, FitError> {
-        settings.describe(&rows)?;
-        let complete = rows.validate(settings.centring)?.map(|sample| sample.sorted());
-        let (scale, centring) = (settings.scale.of(&rows), settings.centring);
-        let shared =
-            Shared::of_rows(Input { rows: rows.sorted(), complete, scale, centring, control })?;
-        let dependence = match (&settings.dependence, shared.kind.origin()) {
-            (Some(declared), _) => declared.clone(),
-            (None, Origin::Continuous(standard)) => dependence::notice(standard),
-            (None, Origin::Coded(rows)) => dependence::notice(&rows.standardised(centring)?.0),
-            (None, Origin::Matrix(_)) => Dependence::Independent,
+        let describes_rows = |grouping: &Grouping| {
+            grouping.groups.len() == rows.n()
+                && grouping.groups.iter().all(|&group| group < rows.n())
         };
-        Self::new(shared).with_dependence(dependence)
+        if !settings.groupings.iter().all(describes_rows) {
+            return Err(FitError::Dependence);
+        }
+        let (items, centring) = (settings.items(&rows)?, settings.centring);
+        let complete = rows.validate(settings.centring)?.map(|sample| sample.sorted());
+
+        let shared =
+            Shared::of_rows(Input { rows: rows.sorted(), complete, items, centring, control })?;
+        let (dependence, noticed) = match (&settings.dependence, shared.kind.origin()) {
+            (Some(declared), _) => (declared.clone(), None),
+            (None, Origin::Continuous(standard)) => {
+                dependence::notice(standard, standard, &settings.groupings)
+            }
+            (None, Origin::Coded(rows)) => {
+                dependence::notice(rows, &rows.standardised(centring)?.0, &settings.groupings)
+            }
+            (None, Origin::Matrix(_)) => (Dependence::Independent, None),
+        };
+        Ok(Self { noticed, ..Self::new(shared).with_dependence(dependence)? })
     }
 
     /// From a matrix, which is taken to come from independent Gaussian rows.
@@ -104,12 +125,16 @@ impl Estimate {
         let sample = sample.sorted();
         let (description, centring) = (Description::of_matrix(&sample), sample.centring());
         let (kind, correlations) = kinds::matrix::estimate(sample.clone());
-        let (complete, scale) = (Some(sample), Scale::Continuous);
-        Ok(Self::new(Shared { kind, description, correlations, complete, scale, centring }))
+        let (complete, items) = (Some(sample), Vec::new());
+        Ok(Self::new(Shared { kind, description, correlations, complete, items, centring }))
     }
 
     fn new(shared: Shared) -> Self {
-        Self { shared: Arc::new(shared), dependence: Arc::new(Dependence::Independent) }
+        Self {
+            shared: Arc::new(shared),
+            dependence: Arc::new(Dependence::Independent),
+            noticed: None,
+        }
     }
 
     /// Declares how the rows depend on each other, in place of what was noticed.
@@ -117,7 +142,7 @@ impl Estimate {
         if dependence != Dependence::Independent {
             dependence.check(self.rows().ok_or(FitError::Dependence)?.n())?;
         }
-        Ok(Self { dependence: Arc::new(dependence), ..self })
+        Ok(Self { dependence: Arc::new(dependence), noticed: None, ..self })
     }
 
     /// Some of the variables, with the same scale and the same dependence between rows.
@@ -130,17 +155,24 @@ impl Estimate {
         let mut part = self.of_other_rows(rows, control)?;
         let scales = part.correlations.scales.iter_mut().zip(places);
         scales.for_each(|(scale, i)| *scale *= self.scales()[i]);
-        Ok(Self { shared: Arc::new(part), dependence: self.dependence.clone() })
+        Ok(Self { shared: Arc::new(part), ..self.clone() })
     }
 
     /// Rows that were made from these ones, and so need no checks, taken in the same way.
     fn of_other_rows(&self, rows: Rows, control: Control) -> Result<Shared, FitError> {
-        let Shared { scale, centring, .. } = *self.shared;
-        Shared::of_rows(Input { rows, complete: None, scale, centring, control })
+        let is_kept = |item: &&String| rows.names().binary_search(item).is_ok();
+        let (items, centring) =
+            (self.items().iter().filter(is_kept).cloned().collect(), self.shared.centring);
+        Shared::of_rows(Input { rows, complete: None, items, centring, control })
     }
 
     pub(crate) fn kind(&self) -> &dyn Kind {
         &*self.shared.kind
+    }
+
+    /// Whether the means are estimated.
+    pub(crate) fn has_means(&self) -> bool {
+        self.shared.centring == Centring::Estimated
     }
 
     /// What each variable was divided by.
@@ -156,6 +188,11 @@ impl Estimate {
     /// The kind of data.
     pub fn description(&self) -> Description {
         self.shared.description
+    }
+
+    /// An item whose gaps follow another answer, if that biases these correlations.
+    pub fn unmodelled_skip(&self) -> Option<&Skip> {
+        self.kind().unmodelled_skip()
     }
 
     /// What a reader should know about these correlations.
@@ -184,6 +221,11 @@ impl Estimate {
         }
     }
 
+    /// The names of the variables that are taken as ordinal items, sorted.
+    pub fn items(&self) -> &[String] {
+        &self.shared.items
+    }
+
     /// The number of variables.
     pub fn m(&self) -> usize {
         self.correlation().rows()
@@ -205,9 +247,19 @@ impl Estimate {
         &self.dependence
     }
 
+    /// What was noticed about that, unless it was declared.
+    pub fn noticed(&self) -> Option<Noticed> {
+        self.noticed
+    }
+
     /// The number of independent rows, clusters or blocks.
     pub fn independent_units(&self) -> usize {
         self.dependence.count(self.n())
+    }
+
+    /// As many independent units of equal size as the actual ones are worth: (Σ size)² / Σ size².
+    pub fn effective_units(&self) -> f64 {
+        self.dependence.effective_count(self.n())
     }
 
     /// The rows of at most `most` independent units, merged where there are more.
@@ -243,6 +295,18 @@ impl Estimate {
         self.kind().resample_seconds(self.m() as f64, self.n() as f64)
     }
 
+    /// For continuous rows, the kurtosis of the median variable: 3 if it is Gaussian. Its variance
+    /// rests on about n over that many rows.
+    pub fn typical_kurtosis(&self) -> Option<f64> {
+        let Origin::Continuous(rows) = self.kind().origin() else { return None };
+        let mut sums = vec![0.0; self.m()];
+        for row in rows.observations().columns() {
+            sums.iter_mut().zip(row).for_each(|(sum, x)| *sum += x.powi(4).max(0.0));
+        }
+        sums.iter_mut().enumerate().for_each(|(i, sum)| *sum /= self.count(i, i) as f64);
+        Some(*sums.select_nth_unstable_by(self.m() / 2, f64::total_cmp).1)
+    }
+
     /// For continuous rows, the value that holds the largest share of its variable's sum of squares:
     /// its row, its variable and that share.
     pub fn most_extreme_value(&self) -> Option<(usize, usize, f64)> {
@@ -254,18 +318,6 @@ impl Estimate {
             shares.enumerate().fold((0, 0.0), |top, next| if next.1 > top.1 { next } else { top });
         Some((at / m, at % m, share))
     }
-
-    /// The p-value, under Gaussian theory, of the hypothesis that no two variables correlate. It
-    /// responds to one large correlation and to many small ones.
-    pub fn independence_p_value(&self) -> f64 {
-        let observed = pairs(self.m()).filter(|&(i, j)| self.count(i, j) > 2);
-        let square = |(i, j)| self.correlation()[(i, j)].powi(2) * (self.count(i, j) - 1) as f64;
-        let (count, sum, largest) = observed
-            .map(square)
-            .fold((0.0, 0.0, 0.0), |(k, sum, top), z2| (k + 1.0, sum + z2, z2.max(top)));
-        let one = tail::bonferroni(tail::chi_square(largest, 1.0), count);
-        tail::bonferroni(one.min(tail::chi_square(sum, count)), 2.0)
-    }
 }
 
 impl Shared {
@@ -273,15 +325,16 @@ impl Shared {
         if input.rows.n() < 3 {
             return Err(SampleError::TooFewRows(input.rows.n()).into());
         }
-        let (complete, scale, centring) = (input.complete.clone(), input.scale, input.centring);
-        let registered = kinds::of_rows(&input.rows, scale);
+        let (complete, items, centring) =
+            (input.complete.clone(), input.items.clone(), input.centring);
+        let registered = kinds::of_rows(&input.rows, &items);
         let (kind, correlations) = (registered.estimate)(input)?;
         Ok(Self {
             kind,
             description: registered.description,
             correlations,
             complete,
-            scale,
+            items,
             centring,
         })
     }

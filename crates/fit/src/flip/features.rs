@@ -5,10 +5,11 @@
 
 use super::Hypothesis;
 use super::reader::{Leverage, Reader};
+use super::sensitivity::Responses;
 use crate::FitError;
 use crate::estimate::kind::Units;
-use gltm_linalg::Dense;
-use gltm_stats::{Control, Task, effort};
+use gltm_linalg::{Dense, Matrix};
+use gltm_stats::{Control, Seed, Task, effort};
 use rayon::prelude::*;
 
 /// A score with less than this share of its variance left is determined by the fit. What remains
@@ -28,6 +29,7 @@ pub(super) struct Features {
     pub observed: Vec<f32>,
     /// The squared length of the sum of the units' whole scores.
     pub observed_sum: f32,
+    pub responses: Responses,
 }
 
 /// The scores of one set of independent units.
@@ -53,14 +55,22 @@ impl Features {
         let most = effort::testing::units(estimate.m());
         let sets = estimate.kind().units(estimate, &hypothesis.point, most)?;
         let reader = Reader::new(hypothesis)?;
-        let task = control.task("scores", sets.iter().map(|units| units.count).sum());
+        let task = control.task("scores", sets.iter().map(Units::count).sum());
         let read = |units| UnitSet::read(hypothesis, &reader, units, &task);
+        let responses = Responses::new(hypothesis, &reader, &sets[0]);
+        let unseen = sets[0].unseen.as_ref().map(|unseen| reader.local_variances(unseen));
         let sets = sets.iter().map(read).collect::<Result<Vec<UnitSet>, _>>()?;
 
         let (sums, squares) = local_totals(&sets);
         let is_left = |square: f64| square > DETERMINED * estimate.n() as f64;
-        let scale = |&square: &f64| if is_left(square) { 1.0 / square.sqrt() } else { 0.0 };
-        let scales: Vec<f64> = squares.iter().map(scale).collect();
+        // The rows of a sparse table can agree by chance, and their spread is then far too small.
+        let scale = |square: f64, unseen: Option<f64>| match is_left(square) {
+            true => 1.0 / (square + unseen.unwrap_or(0.0)).sqrt(),
+            false => 0.0,
+        };
+        let unseen = |k: usize| unseen.as_ref().map(|unseen| unseen[k]);
+        let scales: Vec<f64> =
+            squares.iter().enumerate().map(|(k, &square)| scale(square, unseen(k))).collect();
         let unflipped = Dense::from_fn(1, sets[0].weights.len(), |_, _| 1.0);
         Ok(Self {
             m: estimate.m(),
@@ -69,6 +79,7 @@ impl Features {
             observed_sum: sets[0].whole.squared_lengths(&unflipped)[0],
             scales: scales.iter().map(|&scale| scale as f32).collect(),
             sets,
+            responses,
         })
     }
 
@@ -117,19 +128,40 @@ impl UnitSet {
         task: &Task,
     ) -> Result<Self, FitError> {
         let (local_size, whole_size) = reader.sizes();
-        let mut local = Dense::zeros(local_size, units.count);
-        let mut whole = Dense::zeros(whole_size, units.count);
+        let mut local = Dense::zeros(local_size, units.count());
+        let mut whole = Dense::zeros(whole_size, units.count());
         let local_columns = local.values_mut().par_chunks_mut(local_size.max(1));
         let columns = local_columns.zip(whole.values_mut().par_chunks_mut(whole_size));
         let read = |(unit, (local, whole))| {
             task.advance(1)?;
-            Ok(reader.read((units.score)(unit)?, local, whole))
+            let mut score = (units.score)(unit)?;
+            systematic_error(hypothesis, unit, units.count())
+                .inspect(|error| score.matrix.add_scaled(1.0, error));
+            Ok(reader.read(score, local, whole))
         };
         let leverages =
             columns.enumerate().map(read).collect::<Result<Vec<Leverage>, FitError>>()?;
         let whole = Whole::new(whole, hypothesis.estimate.dependence().is_serial());
         Ok(Self { local, whole, weights: weights(hypothesis, &leverages) })
     }
+}
+
+/// One unit's share of a random error in every correlation, as a score. Units share theirs in twos
+/// with opposite signs, so that the errors add up to zero and only flips bring them out.
+fn systematic_error(hypothesis: &Hypothesis, unit: usize, units: usize) -> Option<Matrix> {
+    let (estimate, weights) = (hypothesis.estimate, &hypothesis.point.pairs.as_ref()?.expected);
+    let size =
+        Some(estimate.kind().systematic_error()).filter(|&size| size > 0.0 && unit | 1 < units)?;
+    let sign = if unit.is_multiple_of(2) { 1.0 } else { -1.0 };
+    let (scale, sigma) = (
+        sign * size * estimate.n() as f64 / (units as f64).sqrt(),
+        &hypothesis.point.law.covariance,
+    );
+    let mut stream = Seed(0).child("errors", 0).stream(unit / 2);
+    // The sign of the correlation makes the errors turn with an item that is reversed.
+    Some(Matrix::symmetric(estimate.m(), |i, j| {
+        scale * weights[(i, j)] * sigma[(i, j)].signum() * stream.normal()
+    }))
 }
 
 /// √(1/(1 − h) + ch) for each unit, where h is the share of all leverage that falls on a typical

@@ -7,14 +7,18 @@
 
 mod features;
 mod flips;
+mod metric;
+mod observed;
 mod projection;
 mod ranking;
 mod reader;
-mod standard_errors;
+mod sensitivity;
+mod uncertainty;
 
 pub use ranking::Finding;
-pub use standard_errors::StandardErrors;
-pub(crate) use standard_errors::standard_errors;
+pub use sensitivity::Sensitivity;
+pub use uncertainty::StandardErrors;
+pub(crate) use uncertainty::standard_errors;
 
 use crate::estimate::kind::Point;
 use crate::{Estimate, FitError};
@@ -50,12 +54,18 @@ impl TestSettings<'_> {
     }
 }
 
+type MatrixMap<'a> = Box<dyn Fn(&Matrix) -> Matrix + Sync + 'a>;
+
 /// How a model's covariance matrix can move. Each direction is ∂Σ = u vᵀ + v uᵀ, and is given as
 /// the places of u and v among `vectors`.
 pub(crate) struct Directions<'a> {
     pub vectors: Matrix,
     /// A symmetric matrix times `vectors`, which a model's structure can make fast.
-    pub times_vectors: Box<dyn Fn(&Matrix) -> Matrix + Sync + 'a>,
+    pub times_vectors: MatrixMap<'a>,
+    /// From weights W, the sum over pairs of W_ij ∂Σ_ij ∂Σ′_ij for every two free directions.
+    pub weighted_information: MatrixMap<'a>,
+    /// From a symmetric G, ½ tr(G ∂²Σ) for every two free directions.
+    pub curvature: MatrixMap<'a>,
     /// Those in which the fit was free to move, apart from the variables' scales.
     pub free: Vec<[usize; 2]>,
     /// Those in which it was not, and may fail.
@@ -76,6 +86,7 @@ pub(crate) struct Outcome {
     pub p_value: PValue,
     pub diffuse_p_value: PValue,
     pub flips: usize,
+    pub sensitivity: Option<Sensitivity>,
     pub pairs: Vec<Finding<(usize, usize)>>,
     pub variables: Vec<Finding<usize>>,
     /// By their places among the probes.
@@ -91,9 +102,17 @@ pub(crate) fn test(hypothesis: &Hypothesis, settings: &TestSettings) -> Result<O
     }
     let features = Features::new(hypothesis, settings.control)?;
     if features.is_empty() {
-        let (pairs, variables, probes) = Default::default();
+        let (sensitivity, pairs, variables, probes) = Default::default();
         let (p_value, diffuse_p_value) = (PValue::ONE, PValue::ONE);
-        return Ok(Outcome { p_value, diffuse_p_value, flips: 0, pairs, variables, probes });
+        return Ok(Outcome {
+            p_value,
+            diffuse_p_value,
+            flips: 0,
+            sensitivity,
+            pairs,
+            variables,
+            probes,
+        });
     }
     let statistics = flip_until_clear(&features, settings)?;
     let (variables, worst_variable) = statistics.standardised_variables();
@@ -101,6 +120,7 @@ pub(crate) fn test(hypothesis: &Hypothesis, settings: &TestSettings) -> Result<O
         p_value: ranking::combined(&statistics),
         diffuse_p_value: ranking::of_first(&statistics.sum),
         flips: statistics.len() - 1,
+        sensitivity: sensitivity::measure(&features, &statistics, settings.alpha),
         pairs: worst_pairs(&features, &statistics),
         variables: findings(variables.into_iter().enumerate(), &worst_variable),
         probes: findings(features.observed_probes().enumerate(), &statistics.probe),

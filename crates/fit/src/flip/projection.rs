@@ -1,4 +1,5 @@
-//! The part of a score that the fit can absorb: along each free direction and each variable's scale.
+//! The part of a score that the fit can absorb: along each free direction and, for the
+//! Gaussian likelihood, each variable's scale.
 
 use super::{Directions, Hypothesis};
 use crate::FitError;
@@ -9,8 +10,10 @@ const RIDGES: [f64; 3] = [1e-10, 1e-8, 1e-6];
 
 /// The u and v of every direction of the fit: the model's free ones, and then the scales.
 pub(super) struct Tangent<'a> {
-    directions: &'a Directions<'a>,
+    pub directions: &'a Directions<'a>,
     covariance: &'a Matrix,
+    /// How many variables have a scale to fit: all or none.
+    scales: usize,
     pub u: Matrix,
     pub v: Matrix,
 }
@@ -25,34 +28,51 @@ impl<'a> Tangent<'a> {
     pub fn new(hypothesis: &'a Hypothesis) -> Self {
         let (directions, covariance) = (&hypothesis.directions, &hypothesis.point.law.covariance);
         let m = covariance.rows();
-        let stack = |side: usize, scales: &Matrix| {
+        let scales = if hypothesis.point.pairs.is_some() { 0 } else { m };
+        let stack = |side: usize, of_scales: &Matrix| {
             let free = directions.free.iter().map(|direction| direction[side]);
             let mut values = directions.vectors.select_columns(free).into_values();
-            values.extend_from_slice(scales.values());
-            Matrix::from_vec(m, directions.free.len() + m, values)
+            values.extend_from_slice(&of_scales.values()[..m * scales]);
+            Matrix::from_vec(m, directions.free.len() + scales, values)
         };
         // The scale of variable i has u = eᵢ and v = Σeᵢ.
-        Self { directions, covariance, u: stack(0, &Matrix::identity(m)), v: stack(1, covariance) }
+        Self {
+            directions,
+            covariance,
+            scales,
+            u: stack(0, &Matrix::identity(m)),
+            v: stack(1, covariance),
+        }
     }
 
     /// uᵀ G v for each direction.
     pub fn scores(&self, g: &Matrix) -> Vec<f64> {
-        let scales = (0..g.cols()).map(|i| vector::dot(g.col(i), self.covariance.col(i)));
+        let scales = (0..self.scales).map(|i| vector::dot(g.col(i), self.covariance.col(i)));
         self.directions.forms(g, &self.directions.free).into_iter().chain(scales).collect()
     }
 
-    /// (uᵀKu')(vᵀKv') + (uᵀKv')(vᵀKu'), averaged over weighted precision matrices K.
-    pub fn information(&self, precisions: &[(f64, Matrix)]) -> Result<Information, FitError> {
-        let size = self.u.cols();
-        let mut total = Matrix::zeros(size, size);
-        for (weight, k) in precisions {
-            let (uu, vv) = (self.u.sandwich(k), self.v.sandwich(k));
-            let uv = self.u.t_times(&k.times(&self.v));
-            for (b, a) in (0..size).flat_map(|b| (b..size).map(move |a| (b, a))) {
-                total[(a, b)] += weight * (uu[(a, b)] * vv[(a, b)] + uv[(a, b)] * uv[(b, a)]);
-            }
-        }
-        Information::new(&total)
+    /// ½ tr(K ∂Σ Y ∂Σ′) for every two directions, where Y is K unless it is given.
+    pub fn gaussian_information(&self, k: &Matrix, y: Option<&Matrix>) -> Matrix {
+        let forms = |k: &Matrix| {
+            let kv = k.times(&self.v);
+            [self.u.sandwich(k), self.v.t_times(&kv), self.u.t_times(&kv)]
+        };
+        let (first, second) = (forms(k), y.map(forms));
+        let ([uu, vv, uv], [uyu, vyv, uyv]) = (&first, second.as_ref().unwrap_or(&first));
+        Matrix::symmetric(self.u.cols(), |a, b| {
+            let (at, back) = ((a, b), (b, a));
+            0.5 * (uu[at] * vyv[at] + vv[at] * uyu[at] + uv[at] * uyv[back] + uv[back] * uyv[at])
+        })
+    }
+
+    /// ½ tr(G ∂²Σ) for every two directions, with the scales measured as logarithms.
+    pub fn curvature(&self, g: &Matrix) -> Matrix {
+        let (free, of_model) = (self.directions.free.len(), (self.directions.curvature)(g));
+        let (gu, gv) = (g.times(&self.u), g.times(&self.v));
+        Matrix::symmetric(self.u.cols(), |a, b| match b.checked_sub(free) {
+            None => of_model[(a, b)],
+            Some(i) => gu[(i, a)] * self.v[(i, a)] + gv[(i, a)] * self.u[(i, a)],
+        })
     }
 }
 
@@ -68,8 +88,7 @@ impl Directions<'_> {
 }
 
 impl Information {
-    /// From its lower triangle.
-    fn new(matrix: &Matrix) -> Result<Self, FitError> {
+    pub fn new(matrix: &Matrix) -> Result<Self, FitError> {
         let units: Vec<f64> =
             matrix.diagonal().iter().map(|x| 1.0 / x.max(1e-200).sqrt()).collect();
         let factor = |ridge| Cholesky::with_ridge(matrix.rescaled(&units), ridge).ok();
@@ -85,6 +104,16 @@ impl Information {
             values.iter().zip(&self.units).map(|(x, unit)| x * unit).collect::<Vec<f64>>()
         };
         scale(&self.factor.solve_vector(&scale(scores)))
+    }
+
+    /// The same for each column.
+    pub fn solve_all(&self, scores: &Matrix) -> Matrix {
+        let scale = |values: &Matrix| {
+            Matrix::from_fn(values.rows(), values.cols(), |k, unit| {
+                values[(k, unit)] * self.units[k]
+            })
+        };
+        scale(&self.factor.solve(scale(scores)))
     }
 
     /// The diagonal of I⁻¹.

@@ -6,7 +6,7 @@ use gltm_stats::PValue;
 /// The shares of the level that go to diffuse misfit, to the worst pair and to the worst probe.
 /// Pairs get most because one bad pair is the commonest fault, and the hardest to see among so
 /// many; the probes are few, and need least.
-const SHARES: [f64; 3] = [0.3, 0.55, 0.15];
+pub(super) const SHARES: [f64; 3] = [0.3, 0.55, 0.15];
 
 /// A place where the model may fail.
 #[derive(Clone, Debug, PartialEq)]

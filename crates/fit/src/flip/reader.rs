@@ -1,10 +1,11 @@
 //! One unit's score with the fit's share removed, read off for pairs, for probes and as a whole.
 
+use super::Hypothesis;
+use super::metric::Metric;
 use super::projection::{Information, Tangent};
-use super::{Directions, Hypothesis};
 use crate::FitError;
 use crate::estimate::kind::UnitScore;
-use gltm_linalg::{Cholesky, Matrix, pairs, vector};
+use gltm_linalg::{Matrix, pairs, vector};
 
 /// How much a unit pulls the fit towards itself.
 pub(super) struct Leverage {
@@ -15,90 +16,75 @@ pub(super) struct Leverage {
 }
 
 pub(super) struct Reader<'a> {
-    directions: &'a Directions<'a>,
-    tangent: Tangent<'a>,
-    information: Information,
-    ku: Matrix,
-    kv: Matrix,
-    /// C with C Cᵀ = K⁻¹, so that CᵀGC has uncorrelated entries.
-    whitener: Matrix,
-    /// 1/√K_ii for each variable.
-    pair_scales: Vec<f64>,
-    /// 1/√(aᵀKa bᵀKb) for each probe.
-    probe_scales: Vec<f64>,
+    pub tangent: Tangent<'a>,
+    pub metric: Metric<'a>,
+    pub information: Information,
     /// The pairs that are observed together.
     pub pairs: Vec<(usize, usize)>,
+    /// What gives each of their scores, and then each probe's, a variance of about one.
+    pub scales: Vec<f64>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(hypothesis: &'a Hypothesis) -> Result<Self, FitError> {
-        let Hypothesis { estimate, point, directions } = hypothesis;
+        let Hypothesis { estimate, directions, .. } = hypothesis;
         let tangent = Tangent::new(hypothesis);
-        // With gaps one mean precision stands for all patterns. Any other projection than the exact
-        // one leaves more variance in the flips, so this can only make the test conservative.
-        let precisions = estimate.kind().precisions(point, 1)?;
-        let k = &precisions[0].1;
+        let metric = Metric::new(hypothesis, &tangent)?;
         let selves: Vec<[usize; 2]> = (0..directions.vectors.cols()).map(|a| [a, a]).collect();
-        let lengths = directions.forms(k, &selves);
+        let lengths = directions.forms(&metric.lengths(), &selves);
         let probe_scale = |&[a, b]: &[usize; 2]| 1.0 / (lengths[a] * lengths[b]).max(1e-200).sqrt();
-        Ok(Self {
-            directions,
-            information: tangent.information(&precisions)?,
-            ku: k.times(&tangent.u),
-            kv: k.times(&tangent.v),
-            tangent,
-            whitener: Cholesky::new(k)?.lower_inverse().transpose(),
-            pair_scales: k.diagonal().iter().map(|x| 1.0 / x.sqrt()).collect(),
-            probe_scales: directions.probes.iter().map(probe_scale).collect(),
-            pairs: pairs(estimate.m()).filter(|&(i, j)| estimate.count(i, j) > 0).collect(),
-        })
+        let pairs: Vec<_> =
+            pairs(estimate.m()).filter(|&(i, j)| estimate.count(i, j) > 0).collect();
+        let scales = pairs
+            .iter()
+            .map(|&at| metric.pair_scale(at))
+            .chain(directions.probes.iter().map(probe_scale))
+            .collect();
+        let information = Information::new(&metric.information(&tangent))?;
+        Ok(Self { tangent, metric, information, pairs, scales })
     }
 
     /// The number of a unit's local scores, and of the entries of its whole score.
     pub fn sizes(&self) -> (usize, usize) {
-        let m = self.whitener.rows();
-        (self.pairs.len() + self.probe_scales.len(), m * (m + 1) / 2)
+        (self.scales.len(), self.metric.entries(self.tangent.u.rows()))
+    }
+
+    /// The entries of the whole score that the fit leaves free.
+    pub fn dimension(&self) -> usize {
+        self.sizes().1.saturating_sub(self.tangent.u.cols())
     }
 
     /// Writes one unit's local and whole scores.
     pub fn read(&self, score: UnitScore, local: &mut [f32], whole: &mut [f32]) -> Leverage {
-        let UnitScore { matrix: mut g, concentration } = score;
+        let UnitScore { matrix: mut g, concentration, .. } = score;
         let of_unit = self.remove_fitted_part(&mut g);
-        let (of_pairs, of_probes) = local.split_at_mut(self.pairs.len());
-        self.read_pairs(&g, of_pairs);
-        self.read_probes(&g, of_probes);
-        self.read_whole(&g, whole);
+        let directions = self.tangent.directions;
+        let values =
+            self.pairs.iter().map(|&at| g[at]).chain(directions.forms(&g, &directions.probes));
+        values.enumerate().for_each(|(k, value)| local[k] = (value * self.scales[k]) as f32);
+        self.metric.whiten(&g, |k, value| whole[k] = value as f32);
         Leverage { of_unit, concentration }
     }
 
-    /// Subtracts K ∂Σ K for the move ∂Σ that this score would cause, and gives its leverage.
-    fn remove_fitted_part(&self, g: &mut Matrix) -> f64 {
+    /// The variance of each local score, from those of the pairs' scores taken as independent.
+    pub fn local_variances(&self, of_pairs: &Matrix) -> Vec<f64> {
+        let squares = self.tangent.directions.vectors.map(|x| x * x);
+        let products = of_pairs.times(&squares);
+        let of_probes = self
+            .tangent
+            .directions
+            .probes
+            .iter()
+            .map(|&[a, b]| vector::dot(products.col(a), squares.col(b)));
+        let all = self.pairs.iter().map(|&at| of_pairs[at]).chain(of_probes);
+        all.zip(&self.scales).map(|(variance, scale)| variance * scale * scale).collect()
+    }
+
+    /// Subtracts the score of the move that this one would cause, and gives its leverage.
+    pub fn remove_fitted_part(&self, g: &mut Matrix) -> f64 {
         let scores = self.tangent.scores(g);
         let shift = self.information.solve(&scores);
-        let shifted = Matrix::from_fn(g.rows(), shift.len(), |i, k| self.ku[(i, k)] * shift[k]);
-        let moved = shifted.times_t(&self.kv);
-        g.add_scaled(-1.0, &moved);
-        g.add_scaled(-1.0, &moved.transpose());
+        g.add_scaled(-1.0, &self.metric.of_shift(&shift));
         vector::dot(&scores, &shift)
-    }
-
-    fn read_pairs(&self, g: &Matrix, out: &mut [f32]) {
-        for (out, &(i, j)) in out.iter_mut().zip(&self.pairs) {
-            *out = (g[(i, j)] * self.pair_scales[i] * self.pair_scales[j]) as f32;
-        }
-    }
-
-    fn read_probes(&self, g: &Matrix, out: &mut [f32]) {
-        let forms = self.directions.forms(g, &self.directions.probes);
-        for ((out, form), scale) in out.iter_mut().zip(forms).zip(&self.probe_scales) {
-            *out = (scale * form) as f32;
-        }
-    }
-
-    fn read_whole(&self, g: &Matrix, out: &mut [f32]) {
-        let (white, m) = (self.whitener.sandwich(g), g.rows());
-        let diagonal = (0..m).map(|i| white[(i, i)] * std::f64::consts::FRAC_1_SQRT_2);
-        let entries = pairs(m).map(|at| white[at]).chain(diagonal);
-        entries.enumerate().for_each(|(k, value)| out[k] = value as f32);
     }
 }

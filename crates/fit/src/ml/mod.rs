@@ -2,10 +2,12 @@
 //!
 //! The objective is ln det Σ + tr(Σ⁻¹C) over edges in [−1, 1]. At its minimum the variances of Σ
 //! equal those of C, so it is enough to fit correlations. Exact steps on one edge at a time
-//! ([`working_tree`]) find the signs and the basin, and Newton's method ([`newton`]) finishes.
+//! ([`working_tree`]) find the signs and the basin, and Newton's method ([`newton`]) finishes. Items
+//! go on from there to the maximum of their pairwise likelihood.
 
 pub(crate) mod message;
 mod newton;
+mod objective;
 mod restarts;
 pub(crate) mod sides;
 pub(crate) mod working_tree;
@@ -15,7 +17,10 @@ use crate::{Estimate, FitError};
 use gltm_linalg::Matrix;
 use gltm_stats::Control;
 use gltm_stats::gaps::Gaussian;
+use gltm_stats::ordinal::Polychoric;
 use gltm_tree::{Model, Tree, is_at_bound};
+use newton::Optimum;
+use objective::Objective;
 
 /// A converged maximum likelihood fit. It keeps hold of the data that it was fitted to, so it can
 /// never be tested or measured on others.
@@ -26,6 +31,8 @@ pub struct Fit {
     implied: Matrix,
     settled: Settled,
     pub(crate) standard_log_likelihood: f64,
+    /// The edges at the maximum of the Gaussian likelihood, where a search goes on from.
+    pub(crate) gaussian_edges: Vec<f64>,
 }
 
 impl Fit {
@@ -92,27 +99,66 @@ pub fn fit(estimate: &Estimate, tree: &Tree, control: Control) -> Result<Fit, Fi
     if let Some(i) = (0..m).find(|&i| (0..m).all(|j| i == j || estimate.count(i, j) == 0)) {
         return Err(FitError::Isolated(estimate.names()[i].clone()));
     }
-    let converged = |optimum| {
-        control.check()?;
-        Option::ok_or(optimum, FitError::NotConverged)
-    };
-    let mut best = converged(restarts::best_fit(tree, estimate.correlation(), control))?;
-    let settled = estimate.kind().settle(estimate, best.implied.clone(), &mut |target| {
-        best = converged(newton::polish(tree, target, best.edges.clone(), control))?;
-        Ok(best.implied.clone())
+    let Reached { mut edges, implied, mut value } =
+        Reached::new(restarts::best_fit(tree, estimate.correlation(), control), control)?;
+    let mut last = implied.clone();
+    let mut settled = estimate.kind().settle(estimate, implied, &mut |target| {
+        let optimum = newton::polish(tree, Objective::Gaussian(target), edges.clone(), control);
+        Reached { edges, implied: last, value } = Reached::new(optimum, control)?;
+        Ok(last.clone())
     })?;
-    orient(tree, &mut best.edges);
+    orient(tree, &mut edges);
+    let gaussian_edges = edges.clone();
+    if let Some(pairs) = estimate.kind().pairwise() {
+        Reached { edges, implied: last, .. } =
+            Reached::new(best_pairwise(tree, pairs, edges, control), control)?;
+        settled.law.covariance = last.clone();
+        orient(tree, &mut edges);
+    }
     Ok(Fit {
         estimate: estimate.clone(),
-        model: Model::new(tree.topology(), best.edges)?,
-        implied: best.implied,
+        model: Model::new(tree.topology(), edges)?,
+        implied: last,
         standard_log_likelihood: settled.log_likelihood.unwrap_or(gaussian_log_likelihood(
             estimate.n(),
             m,
-            best.value,
+            value,
         )),
+        gaussian_edges,
         settled,
     })
+}
+
+/// Where an optimiser ended.
+struct Reached {
+    edges: Vec<f64>,
+    implied: Matrix,
+    value: f64,
+}
+
+impl Reached {
+    fn new(optimum: Option<Optimum>, control: Control) -> Result<Self, FitError> {
+        control.check()?;
+        let Optimum { edges, implied, value, .. } = optimum.ok_or(FitError::NotConverged)?;
+        Ok(Self { edges, implied, value })
+    }
+}
+
+/// Unsteady correlations can drive the Gaussian fit into a corner. So if that has doubtful edges, a
+/// start with only its signs is tried as well.
+fn best_pairwise<'a>(
+    tree: &Tree,
+    pairs: &'a Polychoric,
+    start: Vec<f64>,
+    control: Control,
+) -> Option<Optimum<'a>> {
+    let is_doubtful = !restarts::doubtful_edges(&start).is_empty();
+    let neutral =
+        is_doubtful.then(|| start.iter().map(|&edge| restarts::TYPICAL.copysign(edge)).collect());
+    let ends = std::iter::once(start)
+        .chain(neutral)
+        .filter_map(|start| newton::polish(tree, Objective::Pairwise(pairs), start, control));
+    ends.reduce(|best, next| if next.value < best.value - restarts::GAIN { next } else { best })
 }
 
 fn orient(tree: &Tree, edges: &mut [f64]) {

@@ -1,6 +1,7 @@
 //! Newton's method on all edges at once, with the exact Hessian and the bounds held exactly.
 
-use super::sides::{forms, times_sides};
+use super::objective::{Local, Objective};
+use super::sides::{curvature, forms, times_sides};
 use gltm_linalg::{Cholesky, Matrix, vector};
 use gltm_stats::{Control, effort};
 use gltm_tree::Tree;
@@ -11,38 +12,35 @@ const FINISHED: f64 = 1e-8;
 const ACCEPTED: f64 = 1e-4;
 
 /// Edges with what they give.
-pub(super) struct Optimum {
+pub(super) struct Optimum<'a> {
     pub edges: Vec<f64>,
     pub implied: Matrix,
-    /// ln det Σ + tr(Σ⁻¹C).
     pub value: f64,
-    precision: Matrix,
+    local: Local<'a>,
 }
 
-impl Optimum {
-    fn at(tree: &Tree, target: &Matrix, edges: Vec<f64>) -> Option<Self> {
+impl<'a> Optimum<'a> {
+    fn at(tree: &Tree, target: Objective<'a>, edges: Vec<f64>) -> Option<Self> {
         let leaves: Vec<usize> = (0..tree.leaves()).collect();
         let implied = tree.node_correlations(&edges).ok()?.block(&leaves);
-        let factor = Cholesky::new(&implied).ok()?;
-        let precision = factor.inverse();
-        let value = factor.log_det() + precision.inner(target);
-        value.is_finite().then_some(Self { edges, implied, value, precision })
+        let (value, local) = target.at(&implied)?;
+        value.is_finite().then_some(Self { edges, implied, value, local })
     }
 }
 
 /// The nearest local minimum, or `None` if the projected gradient does not vanish or the run
 /// is stopped.
-pub(super) fn polish(
+pub(super) fn polish<'a>(
     tree: &Tree,
-    target: &Matrix,
+    target: Objective<'a>,
     edges: Vec<f64>,
     control: Control,
-) -> Option<Optimum> {
+) -> Option<Optimum<'a>> {
     let mut now = Optimum::at(tree, target, edges)?;
     let (mut damping, mut steps, mut stalled) = (1e-9, 0, false);
     loop {
         control.check().ok()?;
-        let slope = Slope::new(tree, target, &now);
+        let slope = Slope::new(tree, &now);
         let steepest = slope.open.iter().map(|&e| slope.gradient[e].abs()).fold(0.0, f64::max);
         if steepest < FINISHED
             || steps == effort::fitting::NEWTON_STEPS
@@ -70,7 +68,7 @@ pub(super) fn polish(
 
 /// First derivatives, with each edge measured in units that give it information about one.
 struct Slope {
-    /// W = K − KCK, the derivative of the objective in Σ.
+    /// W, the derivative of the objective in Σ.
     residual: Matrix,
     gradient: Vec<f64>,
     unit: Vec<f64>,
@@ -79,49 +77,26 @@ struct Slope {
 }
 
 impl Slope {
-    fn new(tree: &Tree, target: &Matrix, now: &Optimum) -> Self {
-        let (count, k) = (now.edges.len(), &now.precision);
-        let residual = k.sandwich(&now.implied.plus(-1.0, target));
-        let [sides, w_sides, k_sides] =
-            [&Matrix::identity(k.rows()), &residual, k].map(|a| times_sides(tree, &now.edges, a));
-        let form =
-            |a: &Matrix, left: usize, right: usize| vector::dot(sides.col(left), a.col(right));
-        let unit = |e: usize| {
-            let (u, v) = (e, count + e);
-            let information =
-                form(&k_sides, u, u) * form(&k_sides, v, v) + form(&k_sides, u, v).powi(2);
-            1.0 / (2.0 * information + 1e-6).sqrt()
-        };
-        let unit: Vec<f64> = (0..count).map(unit).collect();
-        let gradient: Vec<f64> =
-            (0..count).map(|e| 2.0 * form(&w_sides, e, count + e) * unit[e]).collect();
+    fn new(tree: &Tree, now: &Optimum) -> Self {
+        let (count, residual) = (now.edges.len(), now.local.derivative(&now.implied));
+        let [sides, w_sides] =
+            [&Matrix::identity(tree.leaves()), &residual].map(|a| times_sides(tree, &now.edges, a));
+        let informations = now.local.informations(tree, &now.edges, &sides);
+        let unit: Vec<f64> = informations
+            .iter()
+            .map(|information| 1.0 / (2.0 * information + 1e-6).sqrt())
+            .collect();
+        let slope = |e: usize| 2.0 * vector::dot(sides.col(e), w_sides.col(count + e)) * unit[e];
+        let gradient: Vec<f64> = (0..count).map(slope).collect();
         let open = (0..count).filter(|&e| !pushes_out(now.edges[e], -gradient[e])).collect();
         Self { residual, gradient, unit, open }
     }
 
-    /// tr((K − 2W) Σ_e K Σ_f) + tr(W Σ_ef), where Σ_ef joins the far sides of two edges by the
-    /// path between them.
     fn hessian(&self, tree: &Tree, now: &Optimum) -> Matrix {
-        let count = now.edges.len();
-        let (k, w) =
-            (forms(tree, &now.edges, &now.precision), forms(tree, &now.edges, &self.residual));
-        let paths = tree.node_correlations(&now.edges).expect("one correlation an edge");
-        let term = |first: (usize, usize), second: (usize, usize)| {
-            k[first] * (k[second] - 2.0 * w[second])
-        };
-        Matrix::symmetric(count, |e, f| {
-            let (u, v, a, b) = (e, count + e, f, count + f);
-            let first = term((v, a), (u, b))
-                + term((v, b), (u, a))
-                + term((u, a), (v, b))
-                + term((u, b), (v, a));
-            let second = match e == f {
-                true => 0.0,
-                false if tree.is_below(e, f) => paths[(tree.parent(e), f)] * w[(u, b)],
-                false => paths[(tree.parent(e), tree.parent(f))] * w[(u, a)],
-            };
-            (first + 2.0 * second) * self.unit[e] * self.unit[f]
-        })
+        let w = forms(tree, &now.edges, &self.residual);
+        let mut hessian = now.local.flat_hessian(tree, &now.edges, &w);
+        hessian.add_scaled(2.0, &curvature(tree, &now.edges, &w));
+        hessian.rescaled(&self.unit)
     }
 
     /// The damped Newton step. An edge that it would take past a bound stops there, and the others
@@ -162,24 +137,35 @@ fn pushes_out(edge: f64, direction: f64) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use gltm_stats::Seed;
+    use gltm_stats::ordinal::Polychoric;
+    use gltm_stats::{Rows, SILENT, Seed};
     use gltm_tree::{Model, numbered_names};
 
     #[test]
     fn the_gradient_and_the_hessian_equal_finite_differences() {
         const STEP: f64 = 1e-4;
-        for seed in 0..8 {
+        for seed in 0..12 {
             let tree = Tree::random(&numbered_names(4 + seed as usize), Seed(seed)).unwrap();
             let tree = tree.collapse(|edge| seed % 2 == 1 && edge % 2 == 0);
             let random = |seed| Model::random(tree.clone(), -0.9, 0.9, Seed(seed)).unwrap();
             let (target, edges) = (random(seed + 100).correlation(), random(seed).edges().to_vec());
+            let rows = random(seed + 100).simulate(200, Seed(seed));
+            let is_item = |i: usize| !(i % rows.m()).is_multiple_of(3);
+            let cut = |(i, x): (usize, &f64)| if is_item(i) { x.round().min(1.0) } else { *x };
+            let rows = Rows::new(
+                rows.names(),
+                rows.observations().values().iter().enumerate().map(cut).collect(),
+            );
+            let pairs = Polychoric::mixed(&rows.unwrap(), is_item, SILENT).unwrap();
+            let target =
+                if seed < 8 { Objective::Gaussian(&target) } else { Objective::Pairwise(&pairs) };
             let moved = |moves: [(usize, f64); 2]| {
                 let mut edges = edges.clone();
                 moves.iter().for_each(|&(edge, steps)| edges[edge] += steps * STEP);
-                Optimum::at(&tree, &target, edges).unwrap().value
+                Optimum::at(&tree, target, edges).unwrap().value
             };
-            let now = Optimum::at(&tree, &target, edges.clone()).unwrap();
-            let slope = Slope::new(&tree, &target, &now);
+            let now = Optimum::at(&tree, target, edges.clone()).unwrap();
+            let slope = Slope::new(&tree, &now);
             let hessian = slope.hessian(&tree, &now);
             for e in 0..tree.edges() {
                 let first = (moved([(e, 0.5); 2]) - moved([(e, -0.5); 2])) / (2.0 * STEP);

@@ -1,32 +1,39 @@
 //! Guarding against local optima, which arise where edges are weak or at a bound.
 
 use super::newton::{Optimum, polish};
+use super::objective::Objective;
 use super::working_tree::WorkingTree;
 use gltm_linalg::Matrix;
 use gltm_stats::effort::fitting as effort;
 use gltm_stats::{Control, Seed, Stream};
 use gltm_tree::{Tree, is_at_bound};
 
+/// The size of an edge of which nothing is known yet.
+pub(super) const TYPICAL: f64 = 0.7;
 /// An edge below this may belong to a node that could as well sit elsewhere.
 const WEAK: f64 = 0.3;
 /// A restart must gain this much to count; less is rounding error.
-const GAIN: f64 = 1e-9;
+pub(super) const GAIN: f64 = 1e-9;
 /// A restart whose edges differ from the best by more than this has found another basin.
 const ELSEWHERE: f64 = 0.05;
 /// Newton's method can gain about this much on a restart that has not quite converged.
 const UNPOLISHED: f64 = 1e-3;
 
 /// The best optimum found, or `None` if no start converges or the run is stopped.
-pub(super) fn best_fit(tree: &Tree, target: &Matrix, control: Control) -> Option<Optimum> {
+pub(super) fn best_fit<'a>(
+    tree: &Tree,
+    target: &'a Matrix,
+    control: Control,
+) -> Option<Optimum<'a>> {
     let m = tree.leaves();
     let mut stream = Seed(0).child("restarts", 0).stream(0);
-    let mut working = WorkingTree::new(target, tree, &vec![0.7; tree.edges()]);
+    let mut working = WorkingTree::new(target, tree, &vec![TYPICAL; tree.edges()]);
     let all = working.all();
     working.align_signs();
     working.relax(&all, effort::FIRST_PASSES, 1e-5);
-    let mut best = polish(tree, target, working.edges().to_vec(), control);
-    let keep_better = |best: &mut Option<Optimum>, working: &WorkingTree| {
-        let other = polish(tree, target, working.edges().to_vec(), control);
+    let mut best = polish(tree, Objective::Gaussian(target), working.edges().to_vec(), control);
+    let keep_better = |best: &mut Option<Optimum<'a>>, working: &WorkingTree| {
+        let other = polish(tree, Objective::Gaussian(target), working.edges().to_vec(), control);
         let bar = best.as_ref().map_or(f64::INFINITY, |best| best.value - GAIN);
         if other.as_ref().is_some_and(|other| other.value < bar) {
             *best = other;
@@ -66,7 +73,7 @@ fn may_beat(best: &Optimum, edges: &[f64], value: f64) -> bool {
     value < best.value - GAIN || (is_small && has_moved && value < best.value + UNPOLISHED)
 }
 
-fn doubtful_edges(edges: &[f64]) -> Vec<usize> {
+pub(super) fn doubtful_edges(edges: &[f64]) -> Vec<usize> {
     (0..edges.len()).filter(|&e| edges[e].abs() < WEAK || is_at_bound(edges[e])).collect()
 }
 

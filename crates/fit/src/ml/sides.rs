@@ -44,3 +44,24 @@ pub(crate) fn times_sides(tree: &Tree, edges: &[f64], matrix: &Matrix) -> Matrix
 pub(crate) fn forms(tree: &Tree, edges: &[f64], matrix: &Matrix) -> Matrix {
     times_sides(tree, edges, &times_sides(tree, edges, matrix).transpose())
 }
+
+/// ½ tr(M ∂²Σ/∂θ_e∂θ_f) for every two edges, from the [`forms`] of M. That derivative joins the far
+/// sides of the two edges by the path between them.
+pub(crate) fn curvature(tree: &Tree, edges: &[f64], forms: &Matrix) -> Matrix {
+    let paths = tree.node_correlations(edges).expect("one correlation an edge");
+    Matrix::symmetric(edges.len(), |e, f| match e == f {
+        true => 0.0,
+        false if tree.is_below(e, f) => paths[(tree.parent(e), f)] * forms[(e, edges.len() + f)],
+        false => paths[(tree.parent(e), tree.parent(f))] * forms[(e, f)],
+    })
+}
+
+/// The sum over pairs of W_ij ∂ρ_ij/∂θ_e ∂ρ_ij/∂θ_f for every two edges, in O(m²). Only pairs whose
+/// path has both edges count, and their other edges enter squared.
+pub(crate) fn weighted_information(tree: &Tree, edges: &[f64], weights: &Matrix) -> Matrix {
+    let squares: Vec<f64> = edges.iter().map(|edge| edge * edge).collect();
+    let forms = forms(tree, &squares, weights);
+    let mut information = curvature(tree, &squares, &forms).rescaled(edges);
+    (0..edges.len()).for_each(|e| information[(e, e)] = forms[(e, edges.len() + e)]);
+    information
+}

@@ -68,6 +68,6 @@ pub fn neighbours(fitted: &Fit, count: usize) -> Vec<Tree> {
 }
 
 fn climber_at(fit: &Fit) -> Climber<'_> {
-    let working = WorkingTree::new(fit.target(), fit.tree(), fit.model().edges());
+    let working = WorkingTree::new(fit.target(), fit.tree(), &fit.gaussian_edges);
     Climber::new(working.unfixed(), fit.estimate().n())
 }

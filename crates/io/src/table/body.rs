@@ -4,7 +4,7 @@ use super::TextTable;
 use super::chunks::{Chunk, Chunks};
 use super::parser::{Parser, Piece};
 use crate::{FileFault, limits};
-use gltm_frame::{Body, Fault, FrameError, Labels, Place, Streamed, suspects};
+use gltm_frame::{Body, Fault, FrameError, LabelColumns, Labels, Place, Streamed, suspects};
 use gltm_linalg::Matrix;
 use gltm_stats::{Control, Moments, SampleError};
 use rayon::prelude::*;
@@ -14,11 +14,11 @@ impl TextTable {
     pub(super) fn read_body(
         &self,
         numbers: &[usize],
-        labels: &[usize],
+        labels: LabelColumns,
         control: Control,
     ) -> Result<Body<Matrix>, FrameError> {
         let (mut values, mut rows, mut found) =
-            (Vec::new(), 0, vec![Labels::default(); labels.len()]);
+            (Vec::new(), 0, vec![Labels::default(); labels.all.len()]);
         let keep = |piece: Piece| {
             values.extend_from_slice(&piece.values);
             rows += piece.rows;
@@ -53,7 +53,8 @@ impl TextTable {
             }
             _ => ControlFlow::Break(()),
         };
-        let skipped = self.for_each_piece((numbers, &[]), control, reduce, merge)?;
+        let skipped =
+            self.for_each_piece((numbers, LabelColumns::default()), control, reduce, merge)?;
         Ok(skipped.map(|skipped| Streamed { moments, last_row, skipped }))
     }
 
@@ -61,7 +62,7 @@ impl TextTable {
     /// skipped lines, unless `take` broke off.
     fn for_each_piece<T: Send>(
         &self,
-        (numbers, labels): (&[usize], &[usize]),
+        (numbers, labels): (&[usize], LabelColumns),
         control: Control,
         reduce: impl Fn(Piece) -> T + Sync,
         mut take: impl FnMut(T) -> ControlFlow<()>,

@@ -10,7 +10,7 @@ mod width;
 
 use crate::records::{Line, Separator};
 use crate::{FileFault, Input, limits};
-use gltm_frame::{Body, Cells, FrameError, HEAD_ROWS, Head, Reading, Streamed};
+use gltm_frame::{Body, Cells, FrameError, HEAD_ROWS, Head, LabelColumns, Reading, Streamed};
 use gltm_linalg::Matrix;
 use gltm_stats::Control;
 use layout::Layout;
@@ -51,7 +51,7 @@ impl Cells for TextTable {
     fn read(
         &self,
         numbers: &[usize],
-        labels: &[usize],
+        labels: LabelColumns,
         control: Control,
     ) -> Result<Body<Matrix>, FrameError> {
         self.read_body(numbers, labels, control)

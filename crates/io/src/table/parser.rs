@@ -6,7 +6,7 @@ use super::width::fits;
 use crate::records::{count_lines, is_decoration, label};
 use crate::{FileFault, cell};
 use csv::ByteRecord;
-use gltm_frame::{Decimal, Fault, Labels, Place, vocabulary};
+use gltm_frame::{Decimal, Fault, LabelColumns, Labels, Place, vocabulary};
 use itertools::Itertools;
 
 /// The rows of one chunk.
@@ -44,14 +44,14 @@ impl RowFault {
 pub(super) struct Parser<'a> {
     layout: &'a Layout,
     columns: Vec<(usize, Decimal)>,
-    labels: &'a [usize],
+    labels: LabelColumns<'a>,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(
         layout: &'a Layout,
         columns: &[usize],
-        labels: &'a [usize],
+        labels: LabelColumns<'a>,
     ) -> Result<Self, FileFault> {
         let with_mark = |&column: &usize| match &layout.decimals[column] {
             Ok(decimal) => Ok((column, *decimal)),
@@ -67,7 +67,7 @@ impl<'a> Parser<'a> {
     /// The chunk's rows, or its first fault with the line that it is on.
     pub fn parse(&self, chunk: &Chunk) -> Result<(Piece, Lines), (usize, RowFault)> {
         let text = self.layout.separator.normalise(&chunk.text);
-        let labels = vec![Labels::default(); self.labels.len()];
+        let labels = vec![Labels::default(); self.labels.all.len()];
         let mut piece = Piece { values: Vec::new(), rows: 0, labels };
         let (mut lines, mut fault) =
             (Lines { count: count_lines(&text), skipped: Vec::new() }, None);
@@ -119,12 +119,18 @@ impl<'a> Parser<'a> {
             .enumerate()
             .for_each(|(place, &(column, decimal))| places[column] = Some((place, decimal)));
         let (mut rest, mut row) = (text, vec![0.0; self.columns.len()]);
-        while self.labels.is_empty()
-            && !self.layout.separator.is_space()
-            && let Some(after) = self.plain_row(rest, &places, &mut row)
+        let (mut cells, required) =
+            (vec![&text[..0]; places.len()], &self.labels.all[..self.labels.required]);
+        while !self.layout.separator.is_space()
+            && self.labels.all.iter().all(|&column| places[column].is_none())
+            && let Some(after) = self.plain_row(rest, &places, &mut row, &mut cells)
             && !row.iter().all(|x| x.is_nan())
+            && required.iter().all(|&column| !label(cells[column]).is_empty())
         {
             piece.values.extend_from_slice(&row);
+            for (labels, &column) in piece.labels.iter_mut().zip(self.labels.all) {
+                labels.push(label(cells[column]));
+            }
             (piece.rows, rest) = (piece.rows + 1, after);
         }
         text.len() - rest.len()
@@ -136,6 +142,7 @@ impl<'a> Parser<'a> {
         mut text: &'t [u8],
         places: &[Option<(usize, Decimal)>],
         row: &mut [f64],
+        cells: &mut [&'t [u8]],
     ) -> Option<&'t [u8]> {
         let separator = self.layout.separator.0;
         for (column, place) in places.iter().enumerate() {
@@ -161,7 +168,7 @@ impl<'a> Parser<'a> {
             if let Some((place, decimal)) = *place {
                 row[place] = self.layout.value(cell, decimal)?;
             }
-            text = &text[length + 1..];
+            (cells[column], text) = (cell, &text[length + 1..]);
         }
         Some(text)
     }
@@ -191,9 +198,11 @@ impl<'a> Parser<'a> {
             };
             piece.values.push(self.layout.value(&record[column], decimal).ok_or_else(fault)?);
         }
-        for (labels, &column) in piece.labels.iter_mut().zip(self.labels) {
+        for (k, (labels, &column)) in piece.labels.iter_mut().zip(self.labels.all).enumerate() {
             match label(&record[column]) {
-                "" => return Err(RowFault::MissingLabel { column: names[column].clone() }),
+                "" if k < self.labels.required => {
+                    return Err(RowFault::MissingLabel { column: names[column].clone() });
+                }
                 text => labels.push(text),
             }
         }

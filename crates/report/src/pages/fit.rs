@@ -7,6 +7,9 @@ use crate::{Cell, Document, Table, text};
 use gltm_analysis::blocks::{FitBlock, PairFault};
 use gltm_analysis::{Answer, FitBody};
 
+/// A scaled χ² within this share of the plain one differs from it by no more than its own noise.
+const SAME: f64 = 0.1;
+
 impl Page for Answer<FitBody> {
     fn page(&self, source: &str, detail: Detail) -> Document {
         let (mut document, fit) =
@@ -46,14 +49,30 @@ pub(super) fn residuals_in_words(fit: &FitBlock) -> String {
     format!("The tree misses the correlations by {} typically (SRMR){largest}.", fixed(fit.srmr, 3))
 }
 
+/// The scaled indices, unless they are as good as the plain ones.
 pub(super) fn indices(fit: &FitBlock) -> String {
-    let interval = fit
-        .rmsea_interval
+    let (plain, scaled) = (fit.chi_square, &fit.scaled);
+    let agree = plain
+        .zip(scaled.chi_square)
+        .is_some_and(|(plain, scaled)| (scaled - plain).abs() <= SAME * plain);
+    let (lead, chi_square, rmsea, interval, cfi, tli) = match agree {
+        true => ("", plain, fit.rmsea, fit.rmsea_interval, fit.cfi, fit.tli),
+        false => (
+            "Scaled ",
+            scaled.chi_square,
+            scaled.rmsea,
+            scaled.rmsea_interval,
+            scaled.cfi,
+            scaled.tli,
+        ),
+    };
+    let interval = interval
         .map_or(String::new(), |(low, high)| format!(" (90% interval {low:.3} to {high:.3})"));
     let parts = [
-        fit.chi_square.map(|chi_square| format!("χ²({}) = {chi_square:.1}", fit.df)),
-        fit.rmsea.map(|rmsea| format!("RMSEA {rmsea:.3}{interval}")),
-        fit.cfi.map(|cfi| format!("CFI {cfi:.3}")),
+        chi_square.map(|chi_square| format!("{lead}χ²({}) = {chi_square:.1}", fit.df)),
+        rmsea.map(|rmsea| format!("RMSEA {rmsea:.3}{interval}")),
+        cfi.map(|cfi| format!("CFI {cfi:.3}")),
+        tli.map(|tli| format!("TLI {tli:.3}")),
     ];
     let parts: Vec<String> = parts.into_iter().flatten().collect();
     if parts.is_empty() { String::new() } else { parts.join(", ") + "." }
@@ -72,7 +91,7 @@ pub(super) fn tree(
     let leaf = |name: &String| fit.tree.names().partition_point(|other| other < name);
     let arcs: Vec<_> = failing
         .iter()
-        .map(|pair| (leaf(&pair.variables[0]), leaf(&pair.variables[1]), pair.z > 0.0))
+        .map(|pair| (leaf(&pair.variables[0]), leaf(&pair.variables[1]), pair.shares_more))
         .collect();
     let mut caption = String::from(
         "The fitted tree, which has no root. Numbers and widths are the edges' correlations; negative edges are dashed.",
@@ -81,7 +100,7 @@ pub(super) fn tree(
         caption += " Percentages are support, and a dot marks 70% or more.";
     }
     if !arcs.is_empty() {
-        caption += " Arcs join the worst failing pairs: solid if more alike than the tree allows, dashed if less.";
+        caption += " Arcs join the worst failing pairs: solid if they share more than the tree allows, dashed if less.";
     }
     document.figure("tree", caption, plot::draw_tree(&fit.tree, &arcs));
     true
@@ -89,15 +108,16 @@ pub(super) fn tree(
 
 pub(super) fn edges(document: &mut Document, fit: &FitBlock) {
     let has_support = fit.edges.iter().any(|edge| edge.support.is_some());
-    let header = ["edge to", "from", "correlation", "s.e.", "robust s.e.", "support"];
+    let header = ["edge to", "from", "correlation", "s.e.", "95% from", "to", "support"];
     let columns = header.len() - usize::from(!has_support);
     let mut table = Table::new("edges", &header[..columns]);
     for edge in &fit.edges {
         let correlation = Cell::number(edge.correlation, |rho| {
             if edge.at_bound { format!("{rho:.0} (bound)") } else { fixed(rho, 3) }
         });
-        let errors =
-            [edge.standard_error, edge.robust_standard_error].map(|error| Cell::fixed(error, 3));
+        let correlation = if edge.determined { correlation } else { Cell::text("undetermined") };
+        let (low, high) = edge.interval.unzip();
+        let errors = [edge.standard_error, low, high].map(|value| Cell::fixed(value, 3));
         let cells = [Cell::text(&edge.node), Cell::text(&edge.parent), correlation]
             .into_iter()
             .chain(errors);

@@ -6,11 +6,11 @@ use gltm_analysis::{Answer, Settings};
 
 pub(super) const FIT: &str = "The variables were modelled as the leaves of a tree with hidden inner nodes, in which two \
     variables correlate as the product of the edge correlations between them (Shiers 2016). Edges were estimated by \
-    maximum likelihood within [−1, 1].";
+    maximum likelihood within [−1, 1]. A scaled χ² and its indices are corrected by the variance of the scores.";
 pub(super) const SEARCH: &str = "Unless a tree was given, all binary trees were fitted up to seven leaves, and beyond that \
     a heuristic likelihood search was used. The p-value of the class of trees is the largest among those tested.";
 pub(super) const TEST: &str = "Fit was tested by a sign-flip score test with at least 2,048 flips, which combines diffuse \
-    misfit, the worst pair and the worst edge, and from rows does not assume normality. P-values of pairs, variables and \
+    misfit, the worst pair and the worst edge, and does not assume that continuous rows are normal. P-values of pairs, variables and \
     edges were adjusted by the largest statistic of their kind in each flip.";
 pub(super) const EVIDENCE: &str = "Posterior probabilities of the tree's inequalities are shares of 10,000 draws from \
     IW(m + ν, I + νR). Tetrads were estimated without bias and tested with their exact covariance (Bollen and Ting 1993; \
@@ -44,8 +44,10 @@ pub(super) fn write<T>(
     if detail == Detail::Screen {
         return;
     }
-    let Settings { seed, alpha, zero_mean, listwise, block, .. } = answer.settings.shared;
+    let Settings { seed, alpha, zero_mean, listwise, block, transform, .. } =
+        answer.settings.shared;
     let mut settings = vec![format!("seed {seed}"), format!("α = {alpha}")];
+    settings.extend(transform.map(|transform| transform.result().into()));
     settings.extend(zero_mean.then(|| "means known to be zero".into()));
     settings.extend(listwise.then(|| "listwise deletion".into()));
     settings.extend(block.map(|rows| match rows {

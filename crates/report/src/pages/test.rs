@@ -74,7 +74,7 @@ impl Page for Answer<TestBody> {
 }
 
 fn verdict_on_one(body: &TestBody) -> String {
-    let p = body.p_value.map_or(String::new(), |p| format!(" ({})", p_is(p)));
+    let p = trees::in_brackets(body.p_value);
     match body.verdict {
         Verdict::Rejected if body.misfit.size == Some(Size::Tiny) => {
             format!(
@@ -103,7 +103,15 @@ fn size_in_words(body: &TestBody, block: &FitBlock) -> String {
         (_, Some(Size::Moderate)) => "Moderate. ",
         (_, Some(Size::Large)) => "Large. ",
     };
-    format!("{word}{}", fit::residuals_in_words(block))
+    let shown = match body.misfit.detectable_residual.filter(|_| body.verdict != Verdict::Rejected)
+    {
+        Some(least) => format!(
+            " An error of {least:.*} in a typical pair's correlation would have been found four times in five.",
+            if least < 0.1 { 3 } else { 2 }
+        ),
+        None => String::new(),
+    };
+    format!("{word}{}{shown}", fit::residuals_in_words(block))
 }
 
 fn places(document: &mut Document, misfit: &Misfit, alpha: f64, verdict: Verdict, detail: Detail) {
@@ -118,10 +126,10 @@ fn places(document: &mut Document, misfit: &Misfit, alpha: f64, verdict: Verdict
     let question =
         if verdict == Verdict::Rejected { "Where does it fail?" } else { "Where is it weakest?" };
     document.heading(format!("{question} (the worst few; p allows for looking everywhere)"));
-    let reading = |pair: &PairFault| match (pair.p_value <= alpha, pair.z > 0.0) {
+    let reading = |pair: &PairFault| match (pair.p_value <= alpha, pair.shares_more) {
         (false, _) => "could be chance",
-        (true, true) => "more alike than the tree allows",
-        (true, false) => "less alike than the tree needs",
+        (true, true) => "share more than the tree allows",
+        (true, false) => "share less than the tree needs",
     };
     let mut table = Table::new("pairs", &["pair", "observed r", "tree's r", "p", "reading"]);
     for pair in &misfit.worst_pairs {

@@ -1,5 +1,6 @@
 //! Several trees: a search, a comparison, or a tree near a rejected one.
 
+use super::test::verdict_word;
 use super::{Detail, Page, evidence, fit, methods, notes, what_was_read};
 use crate::words::{self, p_is};
 use crate::{Cell, Document, Table};
@@ -50,8 +51,9 @@ impl Page for Answer<SearchBody> {
         if let Some((given, difference)) = body.given.as_ref().zip(body.difference.as_ref()) {
             document.heading("Beside the given tree");
             document.paragraph(format!(
-                "The given tree has {}.",
-                scores(given.chi_square, given.df, given.p_value)
+                "The verdict on the given tree is: {}{}.",
+                verdict_word(given.verdict),
+                in_brackets(given.p_value)
             ));
             differences(&mut document, difference);
         }
@@ -92,7 +94,7 @@ pub(super) fn verdict_on_many(
     method: Method,
     all: &[Candidate],
 ) -> String {
-    let p = p.map_or(String::new(), |p| format!(" ({})", p_is(p)));
+    let p = in_brackets(p);
     let passing = all.iter().filter(|candidate| candidate.in_confidence_set).count();
     match (verdict, method) {
         (Verdict::Inconclusive, _) => {
@@ -145,20 +147,18 @@ pub(super) fn candidates(
     let fits_line = all.iter().all(|candidate| {
         candidate.topology.chars().count() <= if detail == Detail::Full { 160 } else { 70 }
     });
-    let header = ["tree", "log-likelihood", "χ²", "df", "p", "passes", "T", "shape"];
+    let header = ["tree", "log-likelihood", "p", "passes", "T", "shape"];
     let mut table = Table::new("candidates", &header[..header.len() - usize::from(!fits_line)]);
     for (rank, candidate) in all[..shown].iter().enumerate() {
         let cells = [
             Cell::count(candidate.given.filter(|_| method == Method::Given).unwrap_or(rank + 1)),
             Cell::fixed(candidate.log_likelihood, 1),
-            Cell::fixed(candidate.chi_square, 1),
-            Cell::count(candidate.df),
             Cell::p_value(candidate.p_value),
-            Cell::text(
-                candidate
-                    .p_value
-                    .map_or("–", |_| if candidate.in_confidence_set { "yes" } else { "no" }),
-            ),
+            Cell::text(match candidate.verdict {
+                Verdict::NotRejected => "yes",
+                Verdict::Rejected => "no",
+                Verdict::Inconclusive => "cannot tell",
+            }),
             Cell::fixed(candidate.tetrad_statistic, 1),
         ];
         table.row(cells.into_iter().chain(fits_line.then(|| Cell::text(&candidate.topology))));
@@ -172,27 +172,28 @@ pub(super) fn candidates(
     }
 }
 
-fn scores(chi_square: Option<f64>, df: usize, p: Option<PValue>) -> String {
-    let parts = [chi_square.map(|chi_square| format!("χ²({df}) = {chi_square:.1}")), p.map(p_is)];
-    Some(parts.into_iter().flatten().join(", "))
-        .filter(|text| !text.is_empty())
-        .unwrap_or("no test".into())
+pub(super) fn in_brackets(p: Option<PValue>) -> String {
+    p.map_or(String::new(), |p| format!(" ({})", p_is(p)))
 }
 
 pub(super) fn nearby(document: &mut Document, nearby: Option<&Nearby>) {
     let Some(nearby) = nearby else { return };
     document.heading("Does a nearby tree fit?");
-    let scores = scores(nearby.chi_square, nearby.df, nearby.p_value);
+    let p = in_brackets(nearby.p_value);
     document.paragraph(match nearby.verdict {
         _ if nearby.difference == Difference::default() => {
             "No. Moving branches does not improve on the given tree.".into()
         }
         Verdict::Rejected => {
-            format!("No. The best tree that moving branches leads to is rejected too ({scores}).")
+            format!("No. The best tree that moving branches leads to is rejected too{p}.")
         }
-        _ => format!(
-            "Yes ({scores}), but it was chosen to fit these rows, so confirm it on new ones."
+        Verdict::Inconclusive => format!(
+            "The data cannot tell. The best tree that moving branches leads to passes{p}, but so \
+             could a grossly false one."
         ),
+        Verdict::NotRejected => {
+            format!("Yes{p}, but it was chosen to fit these rows, so confirm it on new ones.")
+        }
     });
     if nearby.difference != Difference::default() {
         differences(document, &nearby.difference);

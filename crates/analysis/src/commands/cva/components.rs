@@ -22,8 +22,7 @@ pub(super) fn test(
         return Err(CurveFault::TooFewToTest(groups.len(), units).into());
     }
     let (tested, trees) = (tree.map_or(groups, Tree::names), Vec::from_iter(tree.cloned()));
-    // Units such as words have no order, so none is looked for.
-    let settings = Settings { scale: Scale::Continuous, block: Some(1), ..settings.clone() };
+    let settings = Settings { scale: Scale::Continuous, ..settings.clone() };
     let task = control.task("testing components", body.components.len());
     let test = |(k, component): (usize, &mut ComponentRow)| {
         task.advance(1)?;

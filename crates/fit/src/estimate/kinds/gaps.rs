@@ -4,7 +4,7 @@ use crate::estimate::kind::*;
 use crate::{Estimate, FitError};
 use gltm_linalg::Matrix;
 use gltm_stats::effort;
-use gltm_stats::gaps::{Gaussian, Patterns};
+use gltm_stats::gaps::{Gaussian, Patterns, Stratum};
 
 pub(super) const KIND: Registration = Registration {
     description: Description {
@@ -53,7 +53,11 @@ impl Kind for Gaps {
             let (completed, unknown) = completed.ok_or(FitError::NotConverged)?;
             let mut score = at.gaussian_score(&completed);
             score.matrix.add_scaled(1.0, &at.precision.sandwich(&unknown));
-            Ok(score)
+            let ones = Matrix::from_fn(rows.len(), 1, |_, _| 1.0);
+            Ok(UnitScore {
+                pull: at.precision.times(&completed.times(&ones)).into_values(),
+                ..score
+            })
         };
         Ok(vec![Units::of_rows(estimate.units(most), score)])
     }
@@ -88,8 +92,8 @@ impl Kind for Gaps {
         true
     }
 
-    fn precisions(&self, at: &Point, most: usize) -> Result<Vec<(f64, Matrix)>, FitError> {
-        self.patterns.mean_precisions(&at.precision, most).ok_or(FitError::NotConverged)
+    fn strata(&self, at: &Point, most: usize) -> Result<Vec<Stratum>, FitError> {
+        self.patterns.strata(&at.law.mean, &at.precision, most).ok_or(FitError::NotConverged)
     }
 
     fn remarks(&self) -> Vec<Remark> {

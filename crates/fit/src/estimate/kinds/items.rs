@@ -1,23 +1,40 @@
-//! Ordinal or binary items, with or without gaps.
+//! Ordinal or binary items, perhaps among continuous variables, with or without gaps.
 
 use crate::estimate::kind::*;
-use crate::{Estimate, FitError, Scale};
+use crate::{Estimate, FitError};
 use gltm_linalg::{Cholesky, Eigen, Matrix};
-use gltm_stats::ordinal::Polychoric;
+use gltm_stats::ordinal::{Polychoric, Skip};
 use gltm_stats::{Rows, effort};
 
 /// A completed correlation that moves less than this has settled.
 const SETTLED: f64 = 1e-6;
+
+/// Hidden variables that are skewed or heavy-tailed bias the correlations. What a tree cannot absorb
+/// of that is up to about this many times the root of the tables' departure from normality.
+const BIAS_FROM_DEPARTURE: f64 = 0.15;
 
 pub(super) const KIND: Registration = Registration {
     description: Description {
         name: "ordinal",
         columns: "ordinal items",
         summary: None,
-        method: "The items were treated as ordinal, with polychoric correlations and each row's influence on them.",
+        method: "The items were treated as ordinal, as cut from normal variables, and the edges \
+            maximise the sum of the pairs' likelihoods.",
         has_items: true,
     },
-    suits: |_, scale| scale == Scale::Ordinal,
+    suits: |rows, items| items.len() == rows.m(),
+    estimate,
+};
+
+pub(super) const MIXED: Registration = Registration {
+    description: Description {
+        name: "mixed",
+        columns: "items and continuous variables",
+        method: "Items were treated as ordinal, as cut from normal variables, and the other columns as \
+            continuous, by their normal scores. Each pair entered by its polychoric, polyserial or Pearson correlation.",
+        ..KIND.description
+    },
+    suits: |_, items| !items.is_empty(),
     estimate,
 };
 
@@ -25,16 +42,32 @@ pub(super) const KIND: Registration = Registration {
 struct Items {
     rows: Rows,
     polychoric: Polychoric,
+    continuous: Vec<String>,
+    skip: Option<Skip>,
+    /// Whether the correlations were estimated together, to allow for the skip.
+    is_joint: bool,
+    systematic_error: f64,
 }
 
-fn estimate(Input { rows, centring, control, .. }: Input) -> Result<Estimated, FitError> {
-    let polychoric = Polychoric::new(&rows, control)?;
+fn estimate(Input { rows, items, centring, control, .. }: Input) -> Result<Estimated, FitError> {
+    let is_item = |name: &String| items.binary_search(name).is_ok();
+    let by_pairs = Polychoric::mixed(&rows, |i| is_item(&rows.names()[i]), control)?;
+    let skip = by_pairs.skip(rows.names());
+    // Skip logic bends the tables too, and has its own remedy.
+    let systematic_error =
+        if skip.is_some() { 0.0 } else { BIAS_FROM_DEPARTURE * by_pairs.departure().sqrt() };
+    let joint = if skip.is_some() { by_pairs.jointly(control)? } else { None };
+    let (is_joint, polychoric) = (joint.is_some(), joint.unwrap_or(by_pairs));
+    let continuous = rows.names().iter().filter(|name| !is_item(name)).cloned().collect();
     let (matrix, scales) = (polychoric.correlation().clone(), vec![1.0; rows.m()]);
     let correlations = Correlations {
         counts: Some(polychoric.counts()),
         ..Correlations::new(matrix, rows.n(), scales, centring)
     };
-    Ok((Box::new(Items { rows, polychoric }), correlations))
+    Ok((
+        Box::new(Items { skip, is_joint, systematic_error, rows, polychoric, continuous }),
+        correlations,
+    ))
 }
 
 impl Kind for Items {
@@ -42,23 +75,31 @@ impl Kind for Items {
         Origin::Coded(&self.rows)
     }
 
-    /// A row's score is K (influence + R − Σ) K.
+    /// A row's score is that of each pair's likelihood, at the fitted correlation.
     fn units<'a>(
         &'a self,
         estimate: &Estimate,
         at: &'a Point,
         most: usize,
     ) -> Result<Vec<Units<'a>>, FitError> {
-        let score = |rows: &[usize]| {
-            let (influence, size) = (self.polychoric.influence(rows)?, rows.len() as f64);
-            let matrix = at.precision.sandwich(&influence).plus(size, &at.misfit);
-            Ok(UnitScore { matrix, concentration: 1.0 / size })
+        let scores = self.polychoric.scores(&at.law.covariance).ok_or(FitError::OtherVariables)?;
+        let unseen = Some(scores.unseen.clone());
+        let score = move |rows: &[usize]| {
+            Ok(UnitScore {
+                matrix: scores.sum(rows)?,
+                concentration: 1.0 / rows.len() as f64,
+                pull: Vec::new(),
+            })
         };
-        Ok(vec![Units::of_rows(estimate.units(most), score)])
+        Ok(vec![Units { unseen, ..Units::of_rows(estimate.units(most), score) }])
+    }
+
+    fn pairwise(&self) -> Option<&Polychoric> {
+        Some(&self.polychoric)
     }
 
     fn resample_seconds(&self, m: f64, n: f64) -> f64 {
-        m * m * (n * 1e-9 + 1e-5)
+        m * m * if self.is_joint { n * 2e-6 } else { n * 1e-9 + 1e-5 }
     }
 
     /// A pair without an estimate takes the value that the model implies, and so has no say.
@@ -86,9 +127,25 @@ impl Kind for Items {
         self.polychoric.influence(rows).ok()
     }
 
+    fn systematic_error(&self) -> f64 {
+        self.systematic_error
+    }
+
+    fn unmodelled_skip(&self) -> Option<&Skip> {
+        self.skip.as_ref().filter(|_| !self.is_joint)
+    }
+
     fn remarks(&self) -> Vec<Remark> {
         let (r, sparse) = (self.polychoric.correlation(), self.polychoric.sparse_pairs());
-        let mut remarks = vec![Remark::Polychoric { pairwise: self.rows.gaps() > 0 }];
+        let mut remarks =
+            vec![Remark::Polychoric { pairwise: self.rows.gaps() > 0 && !self.is_joint }];
+        remarks.extend(self.skip.clone().filter(|_| self.is_joint).map(Remark::SkipAllowedFor));
+        if self.systematic_error > 0.0 {
+            remarks.push(Remark::NotNormal(self.systematic_error));
+        }
+        if !self.continuous.is_empty() {
+            remarks.push(Remark::Mixed(self.continuous.clone()));
+        }
         if !sparse.is_empty() {
             let named = |&(i, j): &(usize, usize)| [i, j].map(|k| self.rows.names()[k].clone());
             remarks.push(Remark::SparseTables(sparse.iter().map(named).collect()));

@@ -78,7 +78,7 @@ impl Published {
         let rounding = self.rounding_errors(units.len(), stream);
         // Each invented row stands for this many: its noise grows as the root of that.
         let times = self.0.n() as f64 / n as f64;
-        let count = units.len();
+        let sizes = units.iter().map(|unit| unit.len() as f64 * times).collect();
         let score = move |unit: usize| {
             let own = at.gaussian_score(&rows.select_columns(units[unit].iter().copied()));
             let rest = units[unit].len() as f64 * (times - times.sqrt());
@@ -88,7 +88,7 @@ impl Published {
             }
             Ok(UnitScore { matrix, ..own })
         };
-        Ok(Units { count, score: Box::new(score) })
+        Ok(Units { sizes, unseen: None, score: Box::new(score) })
     }
 
     /// Under Gaussian theory, the rows behind a matrix are √n R^½ Q with Q uniformly orthonormal.

@@ -5,13 +5,12 @@ mod gaps;
 mod items;
 pub(super) mod matrix;
 
-use super::Scale;
 use super::kind::Registration;
 use gltm_stats::Rows;
 
 /// The first that suits the rows is used. The last suits any.
-const OF_ROWS: &[Registration] = &[items::KIND, gaps::KIND, complete::KIND];
+const OF_ROWS: &[Registration] = &[items::KIND, items::MIXED, gaps::KIND, complete::KIND];
 
-pub(super) fn of_rows(rows: &Rows, scale: Scale) -> &'static Registration {
-    OF_ROWS.iter().find(|kind| (kind.suits)(rows, scale)).unwrap_or(&complete::KIND)
+pub(super) fn of_rows(rows: &Rows, items: &[String]) -> &'static Registration {
+    OF_ROWS.iter().find(|kind| (kind.suits)(rows, items)).unwrap_or(&complete::KIND)
 }

@@ -1,0 +1,157 @@
+//! How noisy a fit is: the standard errors of its parameters, and the noise in what it leaves.
+
+use super::reader::Reader;
+use super::{Hypothesis, MIN_UNITS, observed};
+use crate::{Dependence, FitError};
+use gltm_linalg::{Matrix, vector};
+use gltm_stats::{Control, effort, tail};
+use rayon::prelude::*;
+
+/// A correlation with a standard error above this could be anything.
+const UNDETERMINED: f64 = 1.0;
+/// Rows are taken as Gaussian while the sandwich's variances exceed the model's by less than this
+/// factor on average, which costs an interval about one point of its coverage.
+const NEAR_GAUSSIAN: f64 = 1.1;
+/// One parameter is an exception if its own sandwich exceeds the model's variance by this factor.
+const PLAINLY_LARGER: f64 = 1.5;
+
+/// One entry a parameter; `None` at a bound, or where the data do not determine it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StandardErrors {
+    /// The ones to quote. They are from the information, as lavaan gives them, for a matrix and for
+    /// independent continuous rows that bear that out; and otherwise the robust ones.
+    pub usual: Vec<Option<f64>>,
+    /// Sandwich estimates, which assume neither a distribution nor that the model is true. A matrix
+    /// has none.
+    pub robust: Vec<Option<f64>>,
+    /// How many standard errors a 95% interval reaches to each side: Student's quantile for the
+    /// effective number of independent units.
+    pub reach: f64,
+    /// The squared length of the misfit's score over the length that noise alone would give it.
+    pub(crate) excess: Option<Excess>,
+}
+
+/// The misfit beside the noise.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Excess {
+    /// n times the squared length of the mean score: a χ² if the scores were as the metric assumes.
+    pub statistic: f64,
+    /// What noise adds to that for each of its dimensions; 1 for independent Gaussian rows.
+    pub noise: f64,
+}
+
+/// One entry for each free direction.
+pub(crate) fn standard_errors(
+    hypothesis: &Hypothesis,
+    control: Control,
+) -> Result<StandardErrors, FitError> {
+    let (estimate, reader) = (hypothesis.estimate, Reader::new(hypothesis)?);
+    let observed = observed::Observed::new(hypothesis, &reader)?;
+    // With gaps the expected information is wrong unless they fall completely at random.
+    let for_model = if estimate.kind().has_own_likelihood() { observed.as_ref() } else { None };
+    let for_model = for_model.map_or(&reader.information, |observed| &observed.information);
+    let free = hypothesis.directions.free.len();
+    let model: Vec<f64> =
+        for_model.variances()[..free].iter().map(|one| one / estimate.n() as f64).collect();
+    let has_units = estimate.rows().is_some() && estimate.independent_units() >= MIN_UNITS;
+    let spread = has_units
+        .then(|| Spread::new(hypothesis, &reader, observed.as_ref(), control))
+        .transpose()?;
+    let Spread { variances: sandwich, if_true, excess } = spread.unwrap_or_default();
+
+    let is_plain =
+        *estimate.dependence() == Dependence::Independent && !estimate.description().has_items;
+    let ratios: Vec<f64> =
+        if_true.iter().zip(&model).map(|(robust, model)| robust / model).collect();
+    let is_gaussian = is_plain && (ratios.is_empty() || vector::mean(&ratios) < NEAR_GAUSSIAN);
+    let quoted = |k: usize| match ratios.get(k) {
+        Some(&ratio) if !is_gaussian || ratio > PLAINLY_LARGER => Some(sandwich[k]),
+        _ => is_plain.then_some(model[k]),
+    };
+    let error =
+        |variance: Option<f64>| variance.map(f64::sqrt).filter(|&error| error < UNDETERMINED);
+    let usual: Vec<Option<f64>> =
+        (0..free).map(|k| error(quoted(k).filter(|_| model[k].sqrt() < UNDETERMINED))).collect();
+    Ok(StandardErrors {
+        robust: (0..free)
+            .map(|k| usual[k].and(sandwich.get(k)).map(|variance| variance.sqrt()))
+            .collect(),
+        usual,
+        reach: tail::student_quantile(0.975, (estimate.effective_units() - 1.0).max(1.0)),
+        excess,
+    })
+}
+
+/// What the differences between the units show.
+#[derive(Default)]
+struct Spread {
+    /// Of the free parameters.
+    variances: Vec<f64>,
+    /// The same if the model is true, which differ from the model's own only by the rows' distribution.
+    if_true: Vec<f64>,
+    excess: Option<Excess>,
+}
+
+impl Spread {
+    fn new(
+        hypothesis: &Hypothesis,
+        reader: &Reader,
+        observed: Option<&observed::Observed>,
+        control: Control,
+    ) -> Result<Self, FitError> {
+        let Hypothesis { estimate, point, directions } = hypothesis;
+        let most = effort::testing::sandwich_units(estimate.m());
+        let units = estimate.kind().units(estimate, point, most)?.swap_remove(0);
+        let length = |g: &Matrix| {
+            let mut sum = 0.0;
+            reader.metric.whiten(g, |_, entry| sum += entry * entry);
+            sum
+        };
+        let read = |unit: usize| {
+            control.check()?;
+            let mut score = (units.score)(unit)?;
+            score.matrix.add_scaled(-units.sizes[unit], &point.misfit);
+            Ok((length(&score.matrix), (reader.tangent.scores(&score.matrix), score.pull)))
+        };
+        let (lengths, (scores, pulls)): (Vec<f64>, (Vec<Vec<f64>>, Vec<Vec<f64>>)) =
+            (0..units.count()).into_par_iter().map(read).collect::<Result<_, FitError>>()?;
+        let scores = Matrix::from_vec(reader.tangent.u.cols(), units.count(), scores.concat());
+        let shifts = reader.information.solve_all(&scores);
+        let residual = lengths.iter().sum::<f64>() - scores.inner(&shifts);
+
+        let (n, seen) = (estimate.n() as f64, estimate.dependence().share_seen());
+        // Leaving a unit out would move the estimates by its shift over one less its share of the rows.
+        let sandwich = |shifts: &Matrix| {
+            let mut variances = vec![0.0; directions.free.len()];
+            for (shift, size) in shifts.columns().zip(&units.sizes) {
+                let weight = 1.0 / (seen * (n - size).powi(2));
+                variances
+                    .iter_mut()
+                    .zip(shift)
+                    .for_each(|(sum, shift)| *sum += weight * shift * shift);
+            }
+            variances
+        };
+        let variances = sandwich(
+            observed
+                .map(|observed| observed.shifts(scores, pulls.concat()))
+                .as_ref()
+                .unwrap_or(&shifts),
+        );
+        let if_true = if estimate.kind().has_own_likelihood() {
+            variances.clone()
+        } else {
+            sandwich(&shifts)
+        };
+        let kept = 1.0 - units.sizes.iter().map(|size| (size / n).powi(2)).sum::<f64>();
+
+        let dimension = match point.pairs {
+            Some(_) => reader.pairs.len().saturating_sub(directions.free.len()),
+            None => reader.dimension(),
+        };
+        let noise = residual / (n * kept * seen * dimension as f64);
+        let excess = (dimension > 0 && noise > 0.0)
+            .then(|| Excess { statistic: n * length(&point.misfit), noise });
+        Ok(Self { variances, if_true, excess })
+    }
+}
