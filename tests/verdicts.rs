@@ -71,7 +71,7 @@ fn strong_correlations_that_are_all_wrong_are_not_close() {
 #[test]
 fn skew_and_prices_get_their_advice_and_following_it_gives_a_verdict() {
     let folder = Folder::new();
-    for (file, transform) in [("skew.csv", "log"), ("prices.csv", "returns")] {
+    for (file, transform) in [("skew.csv", "log1p"), ("prices.csv", "returns")] {
         let text = folder.text(&format!("gltm test {file} --tree {WRONG}"));
         assert!(text.starts_with("INCONCLUSIVE") && text.contains("--transform"), "{text}");
         let answer =

@@ -119,7 +119,8 @@ impl Transform {
             _ => (Self::Log, f64::ln),
         };
         let is_mended = |values: &&Vec<f64>| {
-            skewness(&Vec::from_iter(values.iter().copied().map(function))).abs() < MENDED * skewness(values)
+            skewness(&Vec::from_iter(values.iter().copied().map(function))).abs()
+                < MENDED * skewness(values)
         };
         Some(if 2 * skewed.iter().filter(is_mended).count() >= skewed.len() {
             transform

@@ -8,6 +8,8 @@ use gltm_stats::{Centring, Control, Rows, Sample, Stream, effort};
 
 /// Two items may be fitted as one and the same hidden variable. This keeps Σ invertible.
 const ITEMS_RIDGE: f64 = 1e-4;
+/// The residual of a pair with less weight than this is mostly noise, and is shrunk.
+const LEAST_WEIGHT: f64 = 0.1;
 
 /// How answers speak of a kind of data. It serialises as its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -168,6 +170,16 @@ impl<'a> Point<'a> {
             }
         };
         Ok(Self { law, precision, misfit, pairs })
+    }
+
+    /// (KΔK)_ij / √(K_ii K_jj), with Δ the residual correlations.
+    pub fn missed_partial_correlations(&self) -> Matrix {
+        let of_pairs = |pairs: &PairLikelihood| {
+            let residual = |i, j| pairs.scores[(i, j)] / pairs.expected[(i, j)].max(LEAST_WEIGHT);
+            self.precision.sandwich(&Matrix::symmetric(self.precision.rows(), residual))
+        };
+        let scales: Vec<f64> = self.precision.diagonal().iter().map(|k| 1.0 / k.sqrt()).collect();
+        self.pairs.as_ref().map(of_pairs).as_ref().unwrap_or(&self.misfit).rescaled(&scales)
     }
 
     /// The score of complete centred rows, one a column: the sum of y yᵀ − K, with y = Kx.

@@ -88,12 +88,6 @@ impl Features {
         self.scales.iter().all(|&scale| scale == 0.0)
     }
 
-    /// The size of a pair's summed score: about n times the partial correlation that the model misses.
-    pub fn size(&self, (i, j): (usize, usize)) -> f32 {
-        let k = self.pairs.partition_point(|&(a, b)| (b, a) < (j, i));
-        self.observed[k].abs() / self.scales[k]
-    }
-
     pub fn observed_pairs(&self) -> impl Iterator<Item = Option<f32>> {
         self.observed_scores().take(self.pairs.len())
     }

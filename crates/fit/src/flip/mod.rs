@@ -121,7 +121,7 @@ pub(crate) fn test(hypothesis: &Hypothesis, settings: &TestSettings) -> Result<O
         diffuse_p_value: ranking::of_first(&statistics.sum),
         flips: statistics.len() - 1,
         sensitivity: sensitivity::measure(&features, &statistics, settings.alpha),
-        pairs: worst_pairs(&features, &statistics),
+        pairs: worst_pairs(&hypothesis.point, &features, &statistics),
         variables: findings(variables.into_iter().enumerate(), &worst_variable),
         probes: findings(features.observed_probes().enumerate(), &statistics.probe),
     })
@@ -140,12 +140,19 @@ fn flip_until_clear(features: &Features, settings: &TestSettings) -> Result<Stat
     Ok(statistics)
 }
 
-fn worst_pairs(features: &Features, statistics: &Statistics) -> Vec<Finding<(usize, usize)>> {
+fn worst_pairs(
+    point: &Point,
+    features: &Features,
+    statistics: &Statistics,
+) -> Vec<Finding<(usize, usize)>> {
     let scores = features.pairs.iter().copied().zip(features.observed_pairs());
     let mut pairs = findings(scores, &statistics.pair);
     // A standardised score saturates under gross misfit, so pairs that no flip reaches are put in
-    // order of the size of theirs.
+    // order of the partial correlation that the model misses.
     let beyond = pairs.partition_point(|pair| pair.p_value.is_bound());
-    pairs[..beyond].sort_by(|a, b| features.size(b.place).total_cmp(&features.size(a.place)));
+    if beyond > 1 {
+        let missed = point.missed_partial_correlations();
+        pairs[..beyond].sort_by(|a, b| missed[b.place].abs().total_cmp(&missed[a.place].abs()));
+    }
     pairs
 }
