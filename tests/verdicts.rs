@@ -216,3 +216,28 @@ fn sisters_that_are_never_seen_together_have_undetermined_edges() {
         assert_eq!((edge["determined"] == false, edge["interval"].is_null()), (is_open, is_open));
     }
 }
+
+#[test]
+fn a_transform_leaves_items_as_items() {
+    let folder =
+        saved(&changed(rows(400, 11), |_, i, x| f64::from(x > 0.3 * i as f64)), "id", |k| {
+            k.to_string()
+        });
+    for flags in ["--transform ranks", "--transform log"] {
+        assert_eq!(test(&folder, flags)["p_value"], test(&folder, "")["p_value"]);
+    }
+}
+
+#[test]
+fn a_table_of_items_that_is_copied_whole_counts_once() {
+    let once = changed(rows(100, 12), |_, _, x| (1.3 * x).round().clamp(-2.0, 2.0));
+    let answer = test(&saved(&[&once[..]; 5].concat(), "id", |k| k.to_string()), "");
+    assert!(has_note(&answer, "repeated_rows") && answer["verdict"] != "rejected");
+}
+
+#[test]
+fn perfectly_ordered_items_pass_no_tree() {
+    let first = rows(400, 13);
+    let ordered = changed(first.clone(), |k, i, _| f64::from(first[k][0] > 0.4 * i as f64 - 1.0));
+    assert_eq!(test(&saved(&ordered, "id", |k| k.to_string()), "")["verdict"], "inconclusive");
+}

@@ -87,7 +87,7 @@ fn admit(
     let variables = tree.map_or_else(|| dataset.names().to_vec(), Tree::written_names);
     let rows_read = dataset.n();
     if let Some(transform) = settings.transform {
-        transform.apply(&mut dataset)?;
+        transform.apply(&mut dataset, settings.scale)?;
     }
     drop_rows_with_gaps(&mut dataset, settings.listwise)?;
     let (kind, gaps) = match &dataset.numbers {
@@ -140,7 +140,11 @@ fn admit_matrix(matrix: &Sample, settings: &Settings) -> Result<Vec<InputNote>, 
 }
 
 fn row_settings(settings: &Settings) -> RowSettings {
-    let scale = if settings.transform.is_some() { Scale::Continuous } else { settings.scale };
+    let scale = if settings.transform == Some(Transform::Returns) {
+        Scale::Continuous
+    } else {
+        settings.scale
+    };
     RowSettings { scale, centring: settings.centring(), ..RowSettings::default() }
 }
 

@@ -1,7 +1,7 @@
 //! Transforms of the columns, and noticing that one is called for.
 
 use crate::dataset::Numbers;
-use crate::{AnalysisError, Conflict, Dataset, Idiom, InputNote, Opt, RowName};
+use crate::{AnalysisError, Conflict, Dataset, Idiom, InputNote, Opt, RowName, Scale};
 use gltm_linalg::{Matrix, vector};
 use gltm_stats::{Rows, effort, normal_scores, ordinal};
 use serde::Serialize;
@@ -15,7 +15,7 @@ const MENDED: f64 = 0.5;
 /// Skew cannot be judged from fewer values.
 const FEWEST_VALUES: usize = 20;
 
-/// What is done to every column before the analysis.
+/// What is done to the columns before the analysis. Items are left as they are, except by returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Transform {
@@ -55,13 +55,30 @@ impl Transform {
         format!("take {} with {}", self.result(), say.set(Opt::Transform, self.keyword()))
     }
 
-    pub(crate) fn apply(self, dataset: &mut Dataset) -> Result<(), AnalysisError> {
+    /// Whether this leaves a column as the item that it is. Counts with eight levels or more are what
+    /// logarithms are asked for.
+    fn spares(self, values: impl Iterator<Item = f64> + Clone) -> bool {
+        values.clone().count() >= FEWEST_VALUES
+            && match self {
+                Self::Log | Self::Log1p => ordinal::has_few_levels(values),
+                Self::Ranks => ordinal::is_item(values),
+                Self::Returns => false,
+            }
+    }
+
+    pub(crate) fn apply(self, dataset: &mut Dataset, scale: Scale) -> Result<(), AnalysisError> {
         let Numbers::Rows(rows) = &mut dataset.numbers else {
             return Err(Conflict::MatrixHasNoRows.into());
         };
         let (m, n, x) = (rows.m(), rows.n(), rows.observations());
         let floor = if self == Self::Log1p { -1.0 } else { 0.0 };
-        let too_low = x.values().iter().position(|&value| value <= floor);
+        let is_spared =
+            Vec::from_iter((0..m).map(|i| scale == Scale::Auto && self.spares(rows.values_of(i))));
+        let too_low = x
+            .values()
+            .iter()
+            .zip(is_spared.iter().cycle())
+            .position(|(&value, is_spared)| value <= floor && !is_spared);
         let changed = match (self, too_low) {
             (Self::Log | Self::Log1p, Some(at)) => {
                 let are_counts = self == Self::Log && !x.values().iter().any(|&value| value < 0.0);
@@ -89,10 +106,21 @@ impl Transform {
                 })
             }
         };
-        *rows = Rows::new(rows.names(), changed.into_values())?;
+        let kept =
+            Matrix::from_fn(
+                m,
+                n,
+                |i, row| if is_spared[i] { x[(i, row)] } else { changed[(i, row)] },
+            );
+        let spared =
+            Vec::from_iter((0..m).filter(|&i| is_spared[i]).map(|i| rows.names()[i].clone()));
+        *rows = Rows::new(rows.names(), kept.into_values())?;
         dataset.notes.push(
             InputNote::Transformed { transform: self, are_positive: too_low.is_none() }.into(),
         );
+        dataset
+            .notes
+            .extend((!spared.is_empty()).then(|| InputNote::ItemsNotTransformed(spared).into()));
         if self == Self::Returns {
             dataset.keep_rows(&Vec::from_iter(1..n))?;
         }

@@ -22,6 +22,8 @@ const DETECTED: f64 = 0.05;
 /// A fault in one pair is gross from this standardised size. Data that would miss it, such as 35
 /// Gaussian rows, also pass three plain factors as one in a tenth of the cases or more.
 const GROSS_PAIR: f64 = 0.8;
+/// Whatever its standardised size, an error in a correlation that must be larger than this is never seen.
+const BEYOND_REACH: f64 = 1.1;
 /// Misfit that is spread out is gross from this RMSEA, the customary limit of a poor fit.
 const GROSS_DIFFUSE: f64 = 0.1;
 /// An estimated RMSEA that is gross beyond doubt. A test that lets it pass is blind.
@@ -104,6 +106,8 @@ pub enum Reason {
     Wandering,
     /// Skip logic biases the correlations.
     Skip(Skip),
+    /// The tree has equalities, but these data leave none of them open.
+    NothingToTest,
     /// The variables may all be independent.
     NoCorrelation,
 }
@@ -151,6 +155,11 @@ impl Worded for Reason {
                  the items' correlations; test the items that all were asked, or the follow-up items \
                  without those that lead to them"
             ),
+            Self::NothingToTest => {
+                "these data leave none of the tree's equalities to test, as when \
+                items are perfectly ordered or most pairs are never observed together"
+                    .into()
+            }
             Self::NoCorrelation => {
                 "no correlation between the variables can be detected, so every tree fits and none \
                  is supported"
@@ -198,13 +207,11 @@ impl Reason {
             Dependence::Clusters(_) => ("clusters", ENOUGH_GROUPS),
             _ => ("blocks of rows", ENOUGH_GROUPS),
         };
-        let is_blind = match sensitivity {
-            Some(least) => {
-                least.standardised > GROSS_PAIR && least.diffuse > GROSS_DIFFUSE
-                    || least.observed > GLARING
-            }
-            None => worth < LOPSIDED * enough as f64,
+        let misses_gross_faults = |least: Sensitivity| {
+            let misses_pairs = least.standardised > GROSS_PAIR || least.correlation > BEYOND_REACH;
+            misses_pairs && least.diffuse > GROSS_DIFFUSE || least.observed > GLARING
         };
+        let is_blind = sensitivity.map_or(worth < LOPSIDED * enough as f64, misses_gross_faults);
         let carriers = estimate
             .typical_kurtosis()
             .filter(|&kurtosis| kurtosis > HEAVY)
@@ -221,6 +228,8 @@ impl Reason {
             Some(Self::FewCarriers(rows))
         } else if estimate.independence_p_value() > DETECTED {
             Some(Self::NoCorrelation)
+        } else if sensitivity.is_none() && estimate.m() > 3 {
+            Some(Self::NothingToTest)
         } else if is_blind && worth < LOPSIDED * units as f64 {
             Some(Self::Lopsided(units, worth))
         } else {

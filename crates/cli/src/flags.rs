@@ -125,7 +125,7 @@ pub struct Data {
     /// The means are known to be zero
     #[arg(long)]
     pub zero_mean: bool,
-    /// Transform every column first
+    /// Transform the columns first; ordinal items need none
     #[arg(long, value_name = "HOW", conflicts_with_all = ["n", "ordinal"])]
     pub transform: Option<Transform>,
     /// Take the columns as numbers, even if they have few levels

@@ -53,6 +53,8 @@ pub enum InputNote {
         /// Whether all values were positive, so that returns are of logarithms.
         are_positive: bool,
     },
+    /// These items were not transformed.
+    ItemsNotTransformed(Vec<String>),
     /// Most columns are skewed, and this transform would mend that.
     Skewed(Transform),
     /// The columns wander as prices do.
@@ -142,6 +144,10 @@ impl InputNote {
                 }
                 _ => format!("The analysis is of {}.", transform.result()),
             }),
+            Self::ItemsNotTransformed(names) => ("items_not_transformed", format!(
+                "Left as they are, since only the order of an item's levels counts: {}.",
+                Listing::names(names)
+            )),
             Self::Skewed(transform) => ("skewed", format!(
                 "Most columns are strongly skewed, so a few rows sway their correlations. You should \
                  probably {}.",
@@ -170,7 +176,7 @@ impl InputNote {
                 say.name(Opt::Block)
             )),
             Self::SerialDependence { autocorrelation, blocks, length } => ("serial_dependence", format!(
-                "Neighbouring rows resemble each other (autocorrelation {autocorrelation:.2}), so the \
+                "Neighbouring rows depend on each other (autocorrelation {autocorrelation:.2}), so the \
                  rows are taken in {blocks} blocks of {length}. Set another length with {}; {} turns \
                  this off.",
                 say.name(Opt::Block),

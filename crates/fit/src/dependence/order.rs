@@ -6,8 +6,11 @@ use rayon::prelude::*;
 
 /// Fewer rows with a copy than this, or than one in a hundred, are left alone.
 const FEWEST_COPIED: usize = 5;
-/// Items agree by chance so easily that one row in this many must have a copy.
-const COPIED_AMONG_ITEMS: usize = 4;
+/// Items agree by chance so easily that this share of the distinct rows must have a copy.
+const COPIED_AMONG_ITEMS: f64 = 0.9;
+/// If that many do, they may have this many near copies each, and must number at least so many.
+/// Chance copies nearly every row only where the patterns are few, or all of them occur.
+const WHOLE_TABLE: (f64, usize) = (0.7, 30);
 /// Rows that agree by chance come with many more that agree in all variables but one. Copies may
 /// have this many of those for each of theirs.
 const NEAR_COPIES: f64 = 0.2;
@@ -41,17 +44,18 @@ pub(super) fn copies(rows: &Rows) -> Option<Grouping> {
     let prints = fingerprints(rows, None);
     let mut distinct = sorted(prints.clone());
     let copied = distinct.chunk_by(|a, b| a == b).filter(|equal| equal.len() > 1).count();
-    let are_items = || (0..rows.m()).all(|i| ordinal::is_item(rows.values_of(i)));
-    if copied < FEWEST_COPIED.max(rows.n() / 100)
-        || copied < rows.n() / COPIED_AMONG_ITEMS && are_items()
-    {
+    if copied < FEWEST_COPIED.max(rows.n() / 100) {
         return None;
     }
     distinct.dedup();
+    let is_whole =
+        copied as f64 >= COPIED_AMONG_ITEMS * distinct.len() as f64 && copied >= WHOLE_TABLE.1;
+    if !is_whole && (0..rows.m()).all(|i| ordinal::is_item(rows.values_of(i))) {
+        return None;
+    }
     let near = |i: usize| distinct.len().saturating_sub(runs(&sorted(fingerprints(rows, Some(i)))));
-    if [0, rows.m() / 2, rows.m() - 1].map(near).iter().sum::<usize>() as f64
-        > NEAR_COPIES * copied as f64
-    {
+    let near: usize = [0, rows.m() / 2, rows.m() - 1].map(near).iter().sum();
+    if near as f64 > copied as f64 * if is_whole { WHOLE_TABLE.0 } else { NEAR_COPIES } {
         return None;
     }
     // Groups are numbered as they appear, so that they do not depend on the variables' units.

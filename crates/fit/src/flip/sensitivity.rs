@@ -17,10 +17,10 @@ const POWER: f64 = 0.8416;
 /// The fit absorbs a fault in a pair that keeps less than this share of it.
 const ABSORBED: f64 = 0.02;
 
-/// An item's own part is never seen, so its faults are measured as correlations. A sparse table
-/// tells more of a large fault than its information at the fit suggests. Crediting it with this
-/// power of the shortfall passes the tables that find three factors in one three times in four.
-const RISING_INFORMATION: f64 = 0.25;
+/// A sparse table tells more of a large fault than its information at the fit suggests. Crediting
+/// spread misfit with this power of the shortfall passes the tables that tell three factors from one
+/// about four times in five.
+const RISING_INFORMATION: f64 = 0.48;
 
 /// The least misfit that a test finds four times in five. It is infinite if none is large enough.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,11 +63,12 @@ impl Responses {
             let mut score = reader.metric.of_pair(pair);
             let before = score[pair];
             reader.remove_fitted_part(&mut score);
-            let unit = match hypothesis.point.pairs {
-                Some(_) => before.min(1.0).powf(RISING_INFORMATION),
-                None => k[(i, i)] * k[(j, j)],
+            // An item's own part is never seen, so its faults are measured as correlations.
+            let (unit, credit) = match hypothesis.point.pairs {
+                Some(_) => (1.0, before.min(1.0).powf(RISING_INFORMATION)),
+                None => (k[(i, i)] * k[(j, j)], 1.0),
             };
-            length += n * n * before / unit / count as f64;
+            length += n * n * before / (unit * credit) / count as f64;
             let kept = score[pair] / before;
             if kept > ABSORBED {
                 let sum = n * score[pair] * reader.scales[place];

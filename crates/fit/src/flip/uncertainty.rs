@@ -111,10 +111,14 @@ impl Spread {
             control.check()?;
             let mut score = (units.score)(unit)?;
             score.matrix.add_scaled(-units.sizes[unit], &point.misfit);
-            Ok((length(&score.matrix), (reader.tangent.scores(&score.matrix), score.pull)))
+            Ok((length(&score.matrix), reader.tangent.scores(&score.matrix), score.pull))
         };
-        let (lengths, (scores, pulls)): (Vec<f64>, (Vec<Vec<f64>>, Vec<Vec<f64>>)) =
-            (0..units.count()).into_par_iter().map(read).collect::<Result<_, FitError>>()?;
+        let (lengths, scores, pulls): (Vec<_>, Vec<_>, Vec<_>) = (0..units.count())
+            .into_par_iter()
+            .map(read)
+            .collect::<Result<Vec<_>, FitError>>()?
+            .into_iter()
+            .collect();
         let scores = Matrix::from_vec(reader.tangent.u.cols(), units.count(), scores.concat());
         let shifts = reader.information.solve_all(&scores);
         let residual = lengths.iter().sum::<f64>() - scores.inner(&shifts);
@@ -149,7 +153,10 @@ impl Spread {
             Some(_) => reader.pairs.len().saturating_sub(directions.free.len()),
             None => reader.dimension(),
         };
-        let noise = residual / (n * kept * seen * dimension as f64);
+        // The noise is divided by, and the inverse of an estimate on ν degrees of freedom is ν/(ν − 2) too large.
+        let dof = dimension as f64 * (estimate.effective_units() - 1.0);
+        let noise =
+            residual / (n * kept * seen * dimension as f64) * dof / (dof - 2.0).max(0.5 * dof);
         let excess = (dimension > 0 && noise > 0.0)
             .then(|| Excess { statistic: n * length(&point.misfit), noise });
         Ok(Self { variances, if_true, excess })

@@ -105,6 +105,7 @@ fn size_in_words(body: &TestBody, block: &FitBlock) -> String {
     };
     let shown = match body.misfit.detectable_residual.filter(|_| body.verdict != Verdict::Rejected)
     {
+        Some(1.0..) => " A fault in a single pair could not have been found.".into(),
         Some(least) => format!(
             " An error of {least:.*} in a typical pair's correlation would have been found four times in five.",
             if least < 0.1 { 3 } else { 2 }
