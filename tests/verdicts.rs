@@ -241,3 +241,13 @@ fn perfectly_ordered_items_pass_no_tree() {
     let ordered = changed(first.clone(), |k, i, _| f64::from(first[k][0] > 0.4 * i as f64 - 1.0));
     assert_eq!(test(&saved(&ordered, "id", |k| k.to_string()), "")["verdict"], "inconclusive");
 }
+
+#[test]
+fn zeros_and_ones_are_an_item_among_measurements_and_a_frequency_among_frequencies() {
+    for (most, kind) in [(50.0, "mixed"), (1.0, "continuous")] {
+        let values = changed(rows(200, 14), |_, i, x| {
+            if i == 0 { f64::from(x > 0.0) } else { most / (1.0 + (-x).exp()) }
+        });
+        assert_eq!(test(&saved(&values, "id", |k| k.to_string()), "")["sample"]["kind"], kind);
+    }
+}

@@ -28,6 +28,7 @@ mod explore;
 mod judge;
 mod naming;
 mod note;
+mod noticed;
 mod prepare;
 mod request;
 mod run;

@@ -54,7 +54,7 @@ fn aligned(table: &Table) -> Vec<String> {
 }
 
 /// The tree with one line a leaf, unless that would not fit a screen.
-pub(crate) fn sketch(tree: &Tree) -> Option<Vec<String>> {
+pub(crate) fn sketch(tree: &Tree, undetermined: &[usize]) -> Option<Vec<String>> {
     if tree.leaves() > 30 {
         return None;
     }
@@ -65,7 +65,9 @@ pub(crate) fn sketch(tree: &Tree) -> Option<Vec<String>> {
     while let Some((node, margin, next)) = stack.pop() {
         let Some(&child) = tree.children(node).get(next) else { continue };
         let is_last = next + 1 == tree.children(node).len();
-        let rho = tree.correlation(child).map(|rho| words::fixed(rho, 2));
+        let rho = tree.correlation(child).map(|rho| {
+            if undetermined.contains(&child) { "?".into() } else { words::fixed(rho, 2) }
+        });
         let support = tree.support(child).map(|share| format!("({:.0}%)", 100.0 * share));
         let parts = [rho, support, tree.label(child).map(words::printable)];
         let text = format!("─ {} ", parts.into_iter().flatten().collect::<Vec<String>>().join(" "));

@@ -60,17 +60,17 @@ pub fn run(part: &Part, quick: bool, results: &mut Results) -> Result<()> {
     match part {
         Part::Size => size::continuous(effort, results),
         Part::Questionnaires => size::questionnaires(effort, results),
-        Part::Hard => hard::true_trees(effort, results),
+        Part::Hard => hard::true_trees::run(effort, results),
         Part::Sweep => sweep::run(effort, results),
-        Part::Weak => hard::false_trees(effort, results),
-        Part::Intervals => hard::intervals(effort, results),
+        Part::Weak => hard::false_trees::run(effort, results),
+        Part::Intervals => hard::intervals::run(effort, results),
         Part::Power => power::run(effort, results),
         Part::Class => exploring::class(effort, results),
         Part::Search => recovery::run(effort, results),
         Part::Cva => exploring::cva(effort, results),
     }?;
-    if let Pool { rejected, cells: cells @ 1.. } = results.pool {
-        let share = rejected / cells as f64;
+    if let cells @ 1.. = results.pool.cells {
+        let share = results.pool.share();
         results.check("all cells together", share <= MOST_REJECTED);
         results.page.paragraph(format!(
             "The mean share rejected in these {cells} cells is {:.1}%.",
@@ -89,6 +89,10 @@ pub struct Pool {
 }
 
 impl Pool {
+    fn share(self) -> f64 {
+        self.rejected / self.cells as f64
+    }
+
     fn add<const N: usize>(&mut self, shares: &Shares<N>) {
         self.rejected += shares.mean[0];
         self.cells += 1;
@@ -159,5 +163,28 @@ impl<const N: usize> Shares<N> {
 
     fn percent(&self, k: usize) -> Cell {
         Cell::number(self.mean[k], |share| format!("{:.1}%", 100.0 * share))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn twenty_quick_cells_together_tell_a_rate_of_12_percent_from_one_of_5() {
+        for (rate, should_pass) in [(0.05, true), (0.12, false)] {
+            let mut pool = Pool::default();
+            for cell in 0..20 {
+                let trial = |seed: Seed| Ok([f64::from(seed.stream(0).uniform(0.0, 1.0) < rate)]);
+                let meets = |shares: &Shares<1>| shares.at_most(0, MOST_REJECTED);
+                pool.add(
+                    &Effort { quick: true }
+                        .measure(&cell.to_string(), 1000, trial, meets)
+                        .unwrap()
+                        .0,
+                );
+            }
+            assert_eq!(pool.share() <= MOST_REJECTED, should_pass);
+        }
     }
 }

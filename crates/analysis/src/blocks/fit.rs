@@ -117,12 +117,13 @@ impl EdgeRow {
             at_bound: tree.correlation(edge).is_some_and(is_at_bound),
             support: tree.support(edge),
         };
-        tree.below(tree.root())
-            .iter()
-            .copied()
-            .chain(tree.inner_edges())
-            .map(move |edge| (edge, row(edge)))
+        in_written_order(tree).map(move |edge| (edge, row(edge)))
     }
+}
+
+/// The leaves' edges in the tree's order, and then the inner ones.
+fn in_written_order(tree: &Tree) -> impl Iterator<Item = usize> {
+    tree.below(tree.root()).iter().copied().chain(tree.inner_edges())
 }
 
 impl FitBlock {
@@ -171,6 +172,12 @@ impl FitBlock {
                 .collect(),
             tree,
         })
+    }
+
+    /// The edges of [`tree`](Self::tree) that the data do not determine.
+    pub fn undetermined(&self) -> Vec<usize> {
+        let rows = in_written_order(&self.tree).zip(&self.edges);
+        rows.filter(|(_, row)| !row.determined).map(|(edge, _)| edge).collect()
     }
 
     /// What is undefined in this fit, and why.

@@ -88,7 +88,7 @@ pub fn search(
     let describe = |trees: &Exploration| trees.candidates(evidence.complete.as_ref(), &given_trees);
     let p_value = exploration.p_value();
     let (verdict, reason) = exploration.leader(settings.alpha).verdict();
-    let reason = reason.map(|reason| Prepared::explain(&notes, reason));
+    let reason = reason.map(|reason| crate::noticed::explain(&notes, reason));
     let body = SearchBody {
         verdict,
         p_value,

@@ -117,7 +117,7 @@ pub fn test(
     let leader = exploration.as_ref().map(|exploration| exploration.leader(settings.alpha));
     let (verdict, reason) =
         leader.map_or_else(|| Verdict::of(&estimate, None, settings.alpha), Judgement::verdict);
-    let reason = reason.map(|reason| Prepared::explain(&notes, reason));
+    let reason = reason.map(|reason| crate::noticed::explain(&notes, reason));
     notes.extend(reason.clone().map(|reason| FitNote::Inconclusive(reason).into()));
 
     let tree = leader.map(|leader| leader.fit.tree()).or(trees.first());

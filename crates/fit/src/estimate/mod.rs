@@ -60,9 +60,11 @@ impl RowSettings {
         let mut items: Vec<String> =
             (0..rows.m()).filter(is_item).map(|i| rows.names()[i].clone()).collect();
         items.sort_unstable();
+        // Among allele frequencies, a column of zeros and ones is the frequency in one genome.
+        let are_shares = || !rows.observations().values().iter().any(|x| (x - 0.5).abs() > 0.5);
         match items.len() == rows.m() {
             true if are_centred => Err(FitError::ItemsWithZeroMean),
-            false if are_centred || rows.n() < FEW_ROWS => Ok(Vec::new()),
+            false if are_centred || rows.n() < FEW_ROWS || are_shares() => Ok(Vec::new()),
             _ => Ok(items),
         }
     }
@@ -295,13 +297,15 @@ impl Estimate {
         self.kind().resample_seconds(self.m() as f64, self.n() as f64)
     }
 
-    /// For continuous rows, the kurtosis of the median variable: 3 if it is Gaussian. Its variance
-    /// rests on about n over that many rows.
-    pub fn typical_kurtosis(&self) -> Option<f64> {
+    /// For continuous rows, the median of the standardised variables' mean `power`: the skewness
+    /// for 3, and the kurtosis for 4.
+    pub fn typical_moment(&self, power: i32) -> Option<f64> {
         let Origin::Continuous(rows) = self.kind().origin() else { return None };
         let mut sums = vec![0.0; self.m()];
         for row in rows.observations().columns() {
-            sums.iter_mut().zip(row).for_each(|(sum, x)| *sum += x.powi(4).max(0.0));
+            sums.iter_mut()
+                .zip(row)
+                .for_each(|(sum, x)| *sum += if x.is_nan() { 0.0 } else { x.powi(power) });
         }
         sums.iter_mut().enumerate().for_each(|(i, sum)| *sum /= self.count(i, i) as f64);
         Some(*sums.select_nth_unstable_by(self.m() / 2, f64::total_cmp).1)

@@ -86,7 +86,9 @@ pub(super) fn tree(
     detail: Detail,
 ) -> bool {
     if detail == Detail::Screen {
-        return text::sketch(&fit.tree).map(|lines| document.verbatim(lines)).is_some();
+        return text::sketch(&fit.tree, &fit.undetermined())
+            .map(|lines| document.verbatim(lines))
+            .is_some();
     }
     let leaf = |name: &String| fit.tree.names().partition_point(|other| other < name);
     let arcs: Vec<_> = failing
