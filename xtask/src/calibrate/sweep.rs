@@ -111,7 +111,7 @@ pub fn run(effort: Effort, results: &mut Results) -> Result<()> {
     results.page.heading("True trees in random situations");
     let mut found = Vec::new();
     for index in 0..SITUATIONS {
-        let situation = Situation::draw(&mut Seed(0).child("situations", 0).stream(index));
+        let situation = Situation::draw(&mut Seed(0).child("situations", 1).stream(index));
         let meets = |shares: &Shares<2>| shares.at_most(0, MOST_REJECTED);
         let shares = effort.measure(&situation.name, SETS, |seed| situation.trial(seed), meets)?.0;
         results.pool.add(&shares);

@@ -33,6 +33,8 @@ const SKEWED: f64 = 2.5;
 /// Those rows number about n over the kurtosis. If they are fewer than this, they can
 /// hide a gross misfit as so few rows alone would.
 const ENOUGH_CARRIERS: f64 = 40.0;
+/// Items with fewer answers than this apart from their commonest one are hardly ever seen together.
+const ENOUGH_MINORITY: usize = 10;
 /// Clusters are lopsided if they are worth fewer equal ones than this share of their number.
 const LOPSIDED: f64 = 0.6;
 
@@ -106,6 +108,10 @@ impl Reason {
             Some(Self::Outlier(outlier))
         } else if let Some(rows) = carriers() {
             Some(Self::FewCarriers(rows))
+        } else if let Some(rows) =
+            estimate.typical_minority().filter(|&rows| rows < ENOUGH_MINORITY)
+        {
+            Some(Self::RareAnswers(rows))
         } else if estimate.independence_p_value() > DETECTED {
             Some(Self::NoCorrelation)
         } else if sensitivity.is_none() && estimate.m() > 3 {

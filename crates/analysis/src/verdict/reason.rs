@@ -25,6 +25,8 @@ pub enum Reason {
     Outlier(Outlier),
     /// About this many rows carry the variance.
     FewCarriers(f64),
+    /// A typical item has only this many answers apart from its commonest one.
+    RareAnswers(usize),
     /// Skew lets a few rows carry the variance, and this transform would mend that.
     Skewed(Transform),
     /// The columns wander as prices do.
@@ -64,6 +66,10 @@ impl Worded for Reason {
                 "about {rows:.0} extreme rows carry the variance, and could hide a gross misfit; \
                  check them, or {}",
                 Transform::Ranks.advice(say)
+            ),
+            Self::RareAnswers(rows) => format!(
+                "a typical item has only {rows} answers apart from its commonest one, so even a \
+                 gross misfit could pass; more rows are needed"
             ),
             Self::Skewed(transform) => format!(
                 "the columns are so skewed that a few rows carry their variance and could hide a \

@@ -10,6 +10,7 @@ use crate::{Dependence, FitError, Grouping, Noticed, dependence};
 use gltm_linalg::{Matrix, pairs};
 use gltm_stats::ordinal::Skip;
 use gltm_stats::{Centring, Control, Rows, Sample, SampleError, ordinal};
+use itertools::Itertools;
 use kind::{Correlations, Input, Kind, Origin};
 use std::sync::Arc;
 
@@ -309,6 +310,17 @@ impl Estimate {
         }
         sums.iter_mut().enumerate().for_each(|(i, sum)| *sum /= self.count(i, i) as f64);
         Some(*sums.select_nth_unstable_by(self.m() / 2, f64::total_cmp).1)
+    }
+
+    /// For items, the median number of answers that differ from an item's commonest one.
+    pub fn typical_minority(&self) -> Option<usize> {
+        let Origin::Coded(rows) = self.kind().origin() else { return None };
+        let minority = |i: usize| {
+            let answers = rows.observations().columns().map(|row| row[i]).filter(|x| !x.is_nan());
+            let commonest = answers.map(f64::to_bits).counts().into_values().max();
+            self.count(i, i) - commonest.unwrap_or(0)
+        };
+        (0..self.m()).map(minority).sorted().nth(self.m() / 2)
     }
 
     /// For continuous rows, the value that holds the largest share of its variable's sum of squares:

@@ -62,13 +62,20 @@ impl Responses {
             let pair @ (i, j) = reader.pairs[place];
             let mut score = reader.metric.of_pair(pair);
             let before = score[pair];
+            if before <= 0.0 {
+                continue;
+            }
             reader.remove_fitted_part(&mut score);
-            // An item's own part is never seen, so its faults are measured as correlations.
-            let (unit, credit) = match hypothesis.point.pairs {
-                Some(_) => (1.0, before.min(1.0).powf(RISING_INFORMATION)),
-                None => (k[(i, i)] * k[(j, j)], 1.0),
+            // Items' loadings are too unsteady for K. Their spread misfit is measured in correlations,
+            // and their own parts are what their correlation leaves.
+            let (unit, spread_unit) = match hypothesis.point.pairs {
+                Some(_) => (
+                    (1.0 - hypothesis.point.law.covariance[pair].abs()).powi(-2),
+                    before.min(1.0).powf(RISING_INFORMATION),
+                ),
+                None => (k[(i, i)] * k[(j, j)], k[(i, i)] * k[(j, j)]),
             };
-            length += n * n * before / (unit * credit) / count as f64;
+            length += n * n * before / spread_unit / count as f64;
             let kept = score[pair] / before;
             if kept > ABSORBED {
                 let sum = n * score[pair] * reader.scales[place];

@@ -1,13 +1,13 @@
 //! False trees that must not pass, and answers that must not be withheld for the wrong reason.
 
-use super::{exam, random, tested};
+use super::{exam, items, random, tested};
 use crate::Results;
 use crate::calibrate::Effort;
 use crate::scenario::{Missing, Scenario, frame, loaded, three_factors};
 use anyhow::Result;
 use gltm_analysis::{Answer, InputNote, Note, Reason, Said, TestBody, Transform, Verdict};
 use gltm_report::{Cell, Table};
-use gltm_stats::{Rows, Seed};
+use gltm_stats::{Rows, Seed, tail};
 use gltm_tree::{Model, Tree, numbered_names};
 
 fn changed(rows: &Rows, change: impl FnOnce(&mut Vec<f64>)) -> Result<Rows> {
@@ -66,6 +66,13 @@ pub fn run(effort: Effort, results: &mut Results) -> Result<()> {
             as_star(&weak(Scenario::plain(n), seed), None, 0.05, seed)
         })?;
     }
+    row("binary items that 2% endorse, n = 300", never_passes, &|seed| {
+        // An item that nobody endorses is refused, so such data are drawn again.
+        let rare = items(300, &[tail::normal_quantile(0.98)]);
+        let draws = (0..).map(|k| weak(rare.clone(), seed.child("again", k)));
+        let mut answers = draws.map(|rows| as_star(&rows, None, 0.05, seed)).take(10);
+        answers.find(Result::is_ok).expect("one of ten data sets is usable")
+    })?;
     row("n = 1,000 in 12 clusters, one with 78% of the rows", never_passes, &|seed| {
         let groups = (0..1000usize).map(|row| row.saturating_sub(760) / 20).collect();
         as_star(&weak(Scenario::plain(1000), seed), Some(groups), 0.05, seed)
