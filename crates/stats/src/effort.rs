@@ -24,12 +24,14 @@ pub mod fitting {
     pub const ALWAYS_POLISHED: usize = 12;
     /// The leading rows in which serial dependence is looked for.
     pub const WATCHED_ROWS: usize = 100_000;
-    /// The evenly spaced rows in which skip logic is looked for.
+    /// The evenly spaced rows in which skip logic is looked for, and triples are tabulated.
     pub const WATCHED_FOR_SKIPS: usize = 20_000;
     /// The evenly spaced rows in which skew is looked for.
     pub const WATCHED_FOR_SKEW: usize = 2000;
     /// The pairs of items whose tables are compared with normal ones.
     pub const TABLES_FOR_NORMALITY: usize = 50;
+    /// The same for triples of coarse items.
+    pub const TRIPLES_FOR_NORMALITY: usize = 100;
     /// The unused columns that are tried as labels of clusters.
     pub const TRIED_LABELS: usize = 12;
 
@@ -44,6 +46,22 @@ pub mod fitting {
     /// Restarts of the whole tree.
     pub fn restarts(m: usize, is_doubtful: bool) -> usize {
         super::share(2_000_000, m, 2).clamp(2, if is_doubtful { 24 } else { 3 })
+    }
+
+    /// Restarts of a model with links that are made together.
+    pub const LINKED_ROUND: usize = 4;
+    /// The least for a model that is in doubt and fits badly.
+    pub const UNDER_GROSS_MISFIT: usize = 24;
+    /// The least that follow one that found a better minimum.
+    pub const AFTER_A_GAIN: usize = 20;
+    /// Further ones for each that ended in a worse minimum, or in none.
+    pub const AFTER_A_LOSS: usize = 6;
+
+    /// The most restarts of a model with links that has this many terms. The pairwise likelihood
+    /// costs more, and starts from the Gaussian fit.
+    pub fn linked_restarts(terms: usize, is_pairwise: bool) -> usize {
+        let most = super::share(200_000_000, terms, 3).min(64);
+        if is_pairwise { most.min(LINKED_ROUND) } else { most }
     }
 
     /// Edges that one round of local restarts may touch.
@@ -218,6 +236,10 @@ pub mod posterior {
 pub mod tetrads {
     /// Tetrads of the complete basis in T. A larger basis is thinned evenly.
     pub const IN_BASIS: usize = 300;
+    /// Up to this size the constraints of a model with links are found.
+    pub const WITH_LINKS: usize = 200;
+    /// Tetrads of such a model among which a basis is looked for.
+    pub const TRIED_FOR_BASIS: usize = 1000;
     /// Up to this size all of a tree's tetrads are scanned beside a verdict.
     pub const SCANNED_BESIDE: usize = 300;
     /// The same when tetrads are asked for themselves.

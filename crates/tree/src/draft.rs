@@ -1,6 +1,7 @@
-//! A tree as it was written or assembled, and its reduction to a [`Tree`].
+//! A tree as it was written or assembled, and its reduction to a [`Tree`] or a [`Network`].
 
-use crate::{Tree, TreeError};
+use crate::network::Graph;
+use crate::{Network, Term, TermKind, Tree, TreeError};
 
 /// One node of a [`Draft`].
 #[derive(Clone, Debug, Default)]
@@ -16,10 +17,22 @@ pub struct DraftNode {
 }
 
 /// A rooted tree built from the leaves up; the last node is its root. It may have nodes of degree
-/// two and repeated names.
+/// two and repeated names, and one that was read from text may have links.
 #[derive(Clone, Debug, Default)]
 pub struct Draft {
     pub(crate) nodes: Vec<DraftNode>,
+    pub(crate) links: Vec<Term>,
+    /// Whether the last node only lists the tops, and is no node of the model.
+    pub(crate) is_forest: bool,
+}
+
+/// Whether these tops with these links are a tree: one alone, or two that correlate.
+pub(crate) fn is_plain(tops: &[usize], links: &[Term]) -> bool {
+    match (tops, links) {
+        ([_], []) => true,
+        ([_, _], [tie]) => tie.kind == TermKind::Correlation,
+        _ => false,
+    }
 }
 
 impl Draft {
@@ -41,18 +54,47 @@ impl Draft {
 
     /// The number of leaves.
     pub fn leaves(&self) -> usize {
-        self.nodes.iter().filter(|node| node.children.is_empty()).count()
+        self.leaf_marks().into_iter().filter(|&is_leaf| is_leaf).count()
     }
 
-    /// Checks the names, unroots the tree and suppresses nodes of degree two.
+    /// For each node, whether no edge and no link leads down from it.
+    pub(crate) fn leaf_marks(&self) -> Vec<bool> {
+        let mut marks: Vec<bool> = self.nodes.iter().map(|node| node.children.is_empty()).collect();
+        self.links
+            .iter()
+            .filter(|link| link.kind.is_path())
+            .for_each(|link| marks[link.from] = false);
+        marks
+    }
+
+    fn is_plain(&self) -> bool {
+        match self.nodes.last().filter(|_| self.is_forest) {
+            Some(join) => is_plain(&join.children, &self.links),
+            None => self.links.is_empty(),
+        }
+    }
+
+    /// The model with its links, less the hidden nodes that do nothing.
+    pub fn network(&self) -> Result<Network, TreeError> {
+        match self.is_plain() {
+            true => self.build().map(Network::from),
+            false => Graph::of_draft(self)?.into_network(),
+        }
+    }
+
+    /// Checks the names, unroots the tree and suppresses nodes of degree two. A model with links is
+    /// refused.
     pub fn build(&self) -> Result<Tree, TreeError> {
+        if !self.is_plain() {
+            return self.network()?.require_tree().cloned();
+        }
         if self.nodes.iter().any(|node| node.children.is_empty() && node.label.is_none()) {
             return Err(TreeError::UnnamedLeaf);
         }
         if self.leaves() < 3 {
             return Err(TreeError::TooFewLeaves(self.leaves()));
         }
-        self.check_links()?;
+        self.check_parents()?;
         let mut nodes = self.nodes.clone();
         let top = suppress_chains(&mut nodes);
         let (root, outside) = unroot(&mut nodes, top);
@@ -60,7 +102,7 @@ impl Draft {
     }
 
     /// Every node but the last must be the child of just one later node.
-    fn check_links(&self) -> Result<(), TreeError> {
+    fn check_parents(&self) -> Result<(), TreeError> {
         let mut has_parent = vec![false; self.nodes.len()];
         for (index, node) in self.nodes.iter().enumerate() {
             for &child in &node.children {

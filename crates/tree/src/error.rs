@@ -1,5 +1,7 @@
 //! Why text or numbers are no tree.
 
+use crate::MAX_TERMS;
+
 /// Why there is no tree. The messages are written for the user.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum TreeError {
@@ -16,9 +18,14 @@ pub enum TreeError {
     /// The text holds no tree, or several where one was wanted.
     #[error("expected one tree, but found {0}")]
     Count(usize),
-    /// A factor model is well formed, but no tree.
+    /// A model is well formed, but has a loop, or links where a plain tree is needed.
     #[error("{0}")]
     NotATree(String),
+    /// A model with links has more than [`MAX_TERMS`] parameters.
+    #[error(
+        "a model with links is limited to {MAX_TERMS} parameters, and this one has at least {0}"
+    )]
+    TooManyTerms(usize),
     /// A leaf has no name.
     #[error("a leaf has no name: look for a doubled comma or empty brackets")]
     UnnamedLeaf,

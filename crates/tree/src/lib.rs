@@ -2,8 +2,8 @@
 //!
 //! The variables are the leaves of an unrooted [`Tree`] whose inner nodes are hidden. A [`Model`]
 //! gives each edge a correlation, and two leaves correlate as the product along their path. The
-//! matrices that arise this way are M(T), and [`constraints`] describes that set. This crate knows
-//! no tests.
+//! matrices that arise this way are M(T), and [`constraints`] describes that set. A [`Network`]
+//! is a tree, or several, with links beyond the edges. This crate knows no tests.
 //!
 //! ```
 //! use gltm_tree::constraints::{self, Space};
@@ -25,6 +25,7 @@ mod error;
 pub mod format;
 mod generate;
 mod model;
+mod network;
 mod paths;
 mod splits;
 mod tree;
@@ -35,6 +36,7 @@ pub use generate::{binary_trees, numbered_names};
 pub use gltm_linalg::Matrix;
 pub use gltm_stats::Seed;
 pub use model::{Model, is_at_bound};
+pub use network::{AsNetwork, MAX_TERMS, Network, Reported, Shape, System, Term, TermKind};
 pub use paths::{Paths, Quartet};
 pub use splits::Split;
 pub use tree::{Group, Tree};

@@ -1,7 +1,7 @@
-//! A tree with a correlation on each edge.
+//! A tree with a correlation on each edge, or a network with a value for each term.
 
-use crate::{Seed, Tree, TreeError};
-use gltm_linalg::Matrix;
+use crate::{Network, Seed, System, Tree, TreeError};
+use gltm_linalg::{Cholesky, Matrix};
 use gltm_stats::{Rows, Stream};
 
 /// Rows that share one random stream.
@@ -16,72 +16,75 @@ pub fn is_at_bound(correlation: f64) -> bool {
     correlation.abs() >= 1.0 - AT_BOUND
 }
 
-/// A Gaussian latent tree model in which every node has variance one.
+/// A Gaussian latent tree model, perhaps with links, in which every node has variance one.
 #[derive(Clone, Debug)]
 pub struct Model {
-    tree: Tree,
-    edges: Vec<f64>,
+    pub(crate) network: Network,
+    pub(crate) values: Vec<f64>,
+    /// Only a model with links needs it.
+    pub(crate) system: Option<System>,
 }
 
 impl Model {
     /// The model with these correlations, in the tree's order of edges: the leaves' come first.
-    pub fn new(mut tree: Tree, edges: Vec<f64>) -> Result<Self, TreeError> {
-        tree.check_count(&edges)?;
-        if let Some(edge) = edges.iter().position(|rho| !(-1.0..=1.0).contains(rho)) {
-            return Err(TreeError::Correlations(format!(
-                "{} has the correlation {}, outside [-1, 1]; a negative length gives that",
-                describe(&tree, edge),
-                edges[edge]
-            )));
-        }
-        tree.correlations = edges.iter().copied().map(Some).collect();
-        Ok(Self { tree, edges })
+    pub fn new(tree: Tree, edges: Vec<f64>) -> Result<Self, TreeError> {
+        Network::from(tree).with_values(edges)
     }
 
     /// The model that a tree's text gives, by `[&rho=…]` comments or lengths.
     pub fn from_annotations(tree: Tree) -> Result<Self, TreeError> {
-        let lacking = |edge| {
-            let edge = describe(&tree, edge);
-            TreeError::Correlations(format!("{edge} has neither a length nor a [&rho=…] comment"))
-        };
-        let edges =
-            (0..tree.edges()).map(|edge| tree.correlation(edge).ok_or_else(|| lacking(edge)));
-        let edges = edges.collect::<Result<_, _>>()?;
-        Self::new(tree, edges)
+        Network::from(tree).with_annotations()
     }
 
     /// A model whose edges are uniform between `low` and `high`.
     pub fn random(tree: Tree, low: f64, high: f64, seed: Seed) -> Result<Self, TreeError> {
-        let mut stream = seed.child("edges", 0).stream(0);
-        let edges = (0..tree.edges()).map(|_| stream.uniform(low, high)).collect();
-        Self::new(tree, edges)
+        Network::from(tree).with_random_values(low, high, seed)
     }
 
-    /// The tree, which carries the correlations and so writes them in its Newick.
+    /// The tree, which carries the correlations and so writes them in its Newick. Of a model with
+    /// links it is only the [skeleton](Network::tree).
     pub fn tree(&self) -> &Tree {
-        &self.tree
+        self.network.tree()
     }
 
-    /// The correlation of each edge.
+    /// The whole model, which carries the values.
+    pub fn network(&self) -> &Network {
+        &self.network
+    }
+
+    /// The correlation of each edge; with links, its standardised coefficient.
     pub fn edges(&self) -> &[f64] {
-        &self.edges
+        &self.values[self.network.edges()]
     }
 
-    /// The correlations of the leaves: ρ_ij is the product along the path from i to j.
+    /// The value of each term.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// The nodes' covariances and their derivatives, for a model with links.
+    pub fn system(&self) -> Option<&System> {
+        self.system.as_ref()
+    }
+
+    /// The correlations of the leaves. In a tree, ρ_ij is the product along the path from i to j.
     pub fn correlation(&self) -> Matrix {
-        let leaves: Vec<usize> = (0..self.tree.leaves()).collect();
+        let leaves: Vec<usize> = (0..self.network.leaves()).collect();
         self.node_correlations().block(&leaves)
     }
 
     /// The correlations of all nodes, hidden ones too.
     pub fn node_correlations(&self) -> Matrix {
-        self.tree.node_correlations(&self.edges).expect("one correlation an edge")
+        match &self.system {
+            Some(system) => system.covariances(self.network.nodes()).to_unit_diagonal().0,
+            None => self.tree().node_correlations(&self.values).expect("one correlation an edge"),
+        }
     }
 
     /// `n` Gaussian rows with mean zero and variance one.
     pub fn simulate(&self, n: usize, seed: Seed) -> Rows {
         let values = self.simulate_blocks(n, seed).flatten().collect();
-        Rows::new(self.tree.names(), values).expect("finite values of distinct leaves")
+        Rows::new(self.network.names(), values).expect("finite values of distinct leaves")
     }
 
     /// The same rows a block at a time, for more of them than memory holds.
@@ -100,31 +103,49 @@ impl Model {
         stream: &mut Stream,
         fill: impl Fn(&mut Stream, &mut [f64]),
     ) -> Vec<f64> {
-        let own: Vec<f64> = self.edges.iter().map(|rho| (1.0 - rho * rho).sqrt()).collect();
-        let mut nodes = vec![0.0; self.tree.nodes()];
-        let mut values = Vec::with_capacity(n * self.tree.leaves());
+        let (tree, m) = (self.tree(), self.network.leaves());
+        let own: Vec<f64> = self.values.iter().map(|rho| (1.0 - rho * rho).sqrt()).collect();
+        let linked = self.system.as_ref().and_then(|system| Some((system, root_of_own(system)?)));
+        let mut nodes = vec![0.0; self.network.nodes()];
+        let mut values = Vec::with_capacity(n * m);
         for _ in 0..n {
             fill(stream, &mut nodes);
-            for e in (0..self.tree.edges()).rev() {
-                nodes[e] = self.edges[e] * nodes[self.tree.parent(e)] + own[e] * nodes[e];
+            if let Some((system, root)) = &linked {
+                for (node, row) in root.iter().enumerate().rev() {
+                    nodes[node] = row.iter().map(|&(noise, weight)| weight * nodes[noise]).sum();
+                }
+                system.pass_down(&mut nodes);
+            } else {
+                for e in (0..tree.edges()).rev() {
+                    nodes[e] = self.values[e] * nodes[tree.parent(e)] + own[e] * nodes[e];
+                }
             }
-            values.extend_from_slice(&nodes[..self.tree.leaves()]);
+            values.extend_from_slice(&nodes[..m]);
         }
         values
     }
 }
 
-fn describe(tree: &Tree, edge: usize) -> String {
-    match tree.label(edge) {
-        Some(label) => format!("the edge to `{label}`"),
-        None => format!("an inner edge above `{}`", tree.names()[tree.below(edge)[0]]),
+/// The rows of a lower triangular root of S, without their zeros; `None` if S has no root.
+pub(crate) fn root_of_own(system: &System) -> Option<Vec<Vec<(usize, f64)>>> {
+    let factor = Cholesky::with_ridge(system.own_covariances(), AT_BOUND).ok()?;
+    let row = |i: usize| {
+        (0..=i).map(|j| (j, factor.lower()[(i, j)])).filter(|entry| entry.1 != 0.0).collect()
+    };
+    Some((0..factor.lower().rows()).map(row).collect())
+}
+
+pub(crate) fn check_count(values: &[f64], need: usize) -> Result<(), TreeError> {
+    match values.len() {
+        have if have == need => Ok(()),
+        have => Err(TreeError::Correlations(format!("{have} correlations for {need} edges"))),
     }
 }
 
 impl Tree {
     /// The correlations of all nodes, hidden ones too, when the edges have these correlations.
     pub fn node_correlations(&self, edges: &[f64]) -> Result<Matrix, TreeError> {
-        self.check_count(edges)?;
+        check_count(edges, self.edges())?;
         let mut all = Matrix::identity(self.nodes());
         // No later node is below this one, so its paths to them all pass through its parent.
         for node in (0..self.edges()).rev() {
@@ -133,14 +154,5 @@ impl Tree {
             }
         }
         Ok(all)
-    }
-
-    fn check_count(&self, edges: &[f64]) -> Result<(), TreeError> {
-        match (edges.len(), self.edges()) {
-            (have, need) if have == need => Ok(()),
-            (have, need) => {
-                Err(TreeError::Correlations(format!("{have} correlations for {need} edges")))
-            }
-        }
     }
 }

@@ -24,6 +24,11 @@ impl Paths {
         Self { lengths }
     }
 
+    /// From lengths whose sums count as equal when they differ by less than a half.
+    pub(crate) fn of_lengths(lengths: Matrix) -> Self {
+        Self { lengths }
+    }
+
     /// The path lengths.
     pub fn lengths(&self) -> &Matrix {
         &self.lengths
@@ -41,8 +46,10 @@ impl Paths {
     }
 
     /// Whether the tree makes the tetrad of this quartet vanish.
+    #[inline]
     pub fn implies(&self, [a, b, c, d]: Quartet) -> bool {
-        self.lengths[(a, c)] + self.lengths[(b, d)] == self.lengths[(a, d)] + self.lengths[(b, c)]
+        let lengths = &self.lengths;
+        (lengths[(a, c)] + lengths[(b, d)] - lengths[(a, d)] - lengths[(b, c)]).abs() < 0.5
     }
 }
 

@@ -214,11 +214,9 @@ impl Tree {
 impl std::str::FromStr for Tree {
     type Err = TreeError;
 
-    /// Reads the one tree of a Newick, NEXUS or lavaan text.
+    /// Reads the one tree of a Newick, NEXUS or lavaan text. For links, read a
+    /// [`Network`](crate::Network).
     fn from_str(text: &str) -> Result<Tree, TreeError> {
-        match &crate::format::parse(text)?[..] {
-            [draft] => draft.build(),
-            drafts => Err(TreeError::Count(drafts.len())),
-        }
+        crate::format::parse_one(text)?.build()
     }
 }

@@ -8,9 +8,11 @@
 //! Constraints come from iterators, and [`Counts`] numbers them without listing them.
 
 mod basis;
+mod implied;
 mod membership;
 
 pub use basis::{complete_basis, defining_quartets};
+pub use implied::Implied;
 pub use membership::{Membership, Violation, check};
 
 use crate::{Paths, Quartet, Tree};

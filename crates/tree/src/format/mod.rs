@@ -1,9 +1,12 @@
-//! Trees as text: Newick and NEXUS as programs write them, and lavaan's `=~` syntax.
+//! Models as text: Newick, extended Newick, NEXUS and TreeMix's trees as programs write them, and
+//! lavaan's syntax.
 
+mod hybrids;
 mod lavaan;
 mod newick;
 mod nexus;
 mod tokens;
+mod treemix;
 mod write;
 
 use crate::{Draft, TreeError};
@@ -26,10 +29,17 @@ pub fn parse(text: &str) -> Result<Vec<Draft>, TreeError> {
     let start = text.trim_start();
     let drafts = if start.get(..6).is_some_and(|word| word.eq_ignore_ascii_case("#nexus")) {
         nexus::parse(text)?
-    } else if text.contains("=~") && !start.starts_with(['(', '[']) {
+    } else if text.contains('~') && !start.starts_with(['(', '[']) {
         vec![lavaan::parse(text)?]
     } else {
         newick::parse(text)?
     };
     if drafts.is_empty() { Err(TreeError::Count(0)) } else { Ok(drafts) }
+}
+
+pub(crate) fn parse_one(text: &str) -> Result<Draft, TreeError> {
+    match <[Draft; 1]>::try_from(parse(text)?) {
+        Ok([draft]) => Ok(draft),
+        Err(drafts) => Err(TreeError::Count(drafts.len())),
+    }
 }

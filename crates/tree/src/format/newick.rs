@@ -1,11 +1,12 @@
 //! Reading Newick, with an explicit stack.
 
-use super::MAX_NODES;
+use super::hybrids::{self, Tagged};
 use super::tokens::Cursor;
+use super::{MAX_NODES, treemix};
 use crate::{Draft, DraftNode, TreeError};
 
-/// Reads trees until the text ends. Text between them that starts no tree is passed over, as
-/// TreeMix's list of migrations must be.
+/// Reads trees until the text ends. A line between them that starts no tree is passed over, unless
+/// it is one of TreeMix's migrations.
 pub(super) fn parse(text: &str) -> Result<Vec<Draft>, TreeError> {
     let (mut cursor, mut drafts) = (Cursor::new(text), Vec::new());
     loop {
@@ -20,14 +21,20 @@ pub(super) fn parse(text: &str) -> Result<Vec<Draft>, TreeError> {
                 ));
             }
             Some(')' | ',') => return Err(cursor.error("the tree goes on after its `;`")),
-            Some(_) => cursor.rest = cursor.rest.trim_start_matches(|c| c != '\n' && c != '\r'),
+            Some(_) => {
+                let end = cursor.rest.find(['\n', '\r']).unwrap_or(cursor.rest.len());
+                if let Some(draft) = drafts.last_mut() {
+                    treemix::read(&cursor.rest[..end], cursor, draft)?;
+                }
+                cursor.rest = &cursor.rest[end..];
+            }
         }
     }
 }
 
 /// Reads one tree and its semicolon, which the end of the text may stand for.
 pub(super) fn tree(cursor: &mut Cursor) -> Result<Draft, TreeError> {
-    let mut draft = Draft::default();
+    let (mut draft, mut tagged) = (Draft::default(), Vec::new());
     let mut open: Vec<(Cursor, Vec<usize>)> = Vec::new();
     loop {
         cursor.skip()?;
@@ -41,14 +48,16 @@ pub(super) fn tree(cursor: &mut Cursor) -> Result<Draft, TreeError> {
         }
         let mut children = Vec::new();
         loop {
-            let node = draft.push(node(cursor, children)?);
+            let (node, tag) = node(cursor, children, draft.nodes.len())?;
+            let node = draft.push(node);
+            tagged.extend(tag);
             let Some((bracket, mut siblings)) = open.pop() else {
                 return match cursor.peek() {
                     Some(')') => Err(cursor.error("this `)` closes nothing")),
                     Some(other) if !cursor.eat(';') => Err(cursor.error(format!(
                         "expected `;` after the tree, not `{other}`; is an outer bracket missing?"
                     ))),
-                    _ => Ok(draft),
+                    _ => hybrids::join(&mut draft, &tagged).map(|()| draft),
                 };
             };
             siblings.push(node);
@@ -67,37 +76,52 @@ pub(super) fn tree(cursor: &mut Cursor) -> Result<Draft, TreeError> {
     }
 }
 
-/// Reads what follows a node: its label, length and comments.
-fn node(cursor: &mut Cursor, children: Vec<usize>) -> Result<DraftNode, TreeError> {
+/// Reads what follows the node with this number: its label, length and comments.
+fn node<'a>(
+    cursor: &mut Cursor<'a>,
+    children: Vec<usize>,
+    index: usize,
+) -> Result<(DraftNode, Option<Tagged<'a>>), TreeError> {
     let ends = |c: char| "()[],:;\n\r".contains(c);
     let mut comments = Vec::new();
     cursor.skip_with(|comment| comments.push(comment))?;
-    let label = cursor.label(ends)?;
+    let (place, label) = (*cursor, cursor.label(ends)?);
     if label.text.is_empty() && children.is_empty() {
         return Err(cursor.error("expected the name of a leaf"));
     }
     cursor.skip_with(|comment| comments.push(comment))?;
     let mut node = DraftNode { children, ..DraftNode::default() };
-    if cursor.eat(':') {
-        cursor.skip_with(|comment| comments.push(comment))?;
-        let here = *cursor;
-        let text = cursor.label(ends)?.text;
-        let length = number(&text).ok_or_else(|| here.error(format!("`{text}` is no length")))?;
-        node.correlation = Some((-length).exp());
-        cursor.skip_with(|comment| comments.push(comment))?;
+    // Extended Newick has three fields, which may be empty: length, support and share.
+    let mut numbers = [None; 3];
+    for (field, noun) in numbers.iter_mut().zip(["length", "support", "share"]) {
+        if cursor.eat(':') {
+            cursor.skip_with(|comment| comments.push(comment))?;
+            let (here, text) = (*cursor, cursor.label(ends)?.text);
+            if !text.is_empty() || cursor.peek() != Some(':') {
+                *field = Some(
+                    number(&text).ok_or_else(|| here.error(format!("`{text}` is no {noun}")))?,
+                );
+            }
+            cursor.skip_with(|comment| comments.push(comment))?;
+        }
     }
-    let fields = comments.iter().filter_map(|c| c.strip_prefix('&')).flat_map(|c| c.split(','));
-    for text in fields.filter_map(|field| field.trim().strip_prefix("rho=")) {
-        let fault = || cursor.error(format!("`rho={text}` is no correlation"));
-        node.correlation = Some(number(text).ok_or_else(fault)?);
-    }
+    let annotation = |key: &str| {
+        let fields = comments.iter().filter_map(|c| c.strip_prefix('&')).flat_map(|c| c.split(','));
+        fields.filter_map(|field| field.trim().strip_prefix(key)).next_back()
+    };
+    let fault = |text| cursor.error(format!("`rho={text}` is no correlation"));
+    let rho = annotation("rho=").map(|text| number(text).ok_or_else(|| fault(text))).transpose()?;
+    node.correlation = rho.or(numbers[0].map(|length| (-length).exp()));
+    let share = numbers[2].or_else(|| number(annotation("gamma=")?));
+    let is_tagged = !label.quoted && hybrids::split(&label.text).is_some();
+    let tagged = is_tagged.then_some(Tagged { node: index, place, share, has_rho: rho.is_some() });
     // IQ-TREE joins several supports with slashes.
     let supports: Option<Vec<f64>> = label.text.split('/').map(number).collect();
     match supports.filter(|_| !node.children.is_empty() && !label.quoted) {
         Some(supports) => node.support = supports.first().copied(),
         None => node.label = Some(label.text).filter(|text| !text.is_empty()),
     }
-    Ok(node)
+    Ok((node, tagged))
 }
 
 pub(super) fn number(text: &str) -> Option<f64> {
