@@ -26,6 +26,13 @@ pub enum FitError {
     /// The level of a test is not among [`ALPHAS`](crate::ALPHAS).
     #[error("a test cannot be made at the level {0}")]
     Alpha(f64),
+    /// These terms of a model with links can change without changing any correlation.
+    #[error(
+        "the model is not identified: {} can change without changing any correlation; remove a link \
+         among them, or give their factor more indicators",
+        gltm_stats::Listing::of(&.0.iter().map(|term| format!("`{term}`")).collect::<Vec<String>>(), 12)
+    )]
+    NotIdentified(Vec<String>),
     /// The optimiser did not reach a maximum.
     #[error("the fit did not converge: the rows are too few, or some variables are almost copies")]
     NotConverged,

@@ -17,9 +17,10 @@ const TOLERATED_BIAS: f64 = 1.05;
 pub struct Indices {
     /// The likelihood ratio statistic: n times the maximum likelihood discrepancy.
     pub chi_square: Option<f64>,
-    /// The observed pairs less the edges.
+    /// The observed pairs less the edges and links.
     pub df: usize,
-    /// The root mean square of the residual correlations, the zero diagonal included.
+    /// The root mean square of the residual covariances over the observed standard deviations, the
+    /// diagonal included.
     pub srmr: f64,
     /// √(max(χ² − df, 0) / (df n)).
     pub rmsea: Option<f64>,
@@ -39,8 +40,12 @@ impl Indices {
     pub fn new(fit: &Fit) -> Self {
         let estimate = fit.estimate();
         let (m, n) = (estimate.m(), estimate.n() as f64);
-        let residuals: Vec<f64> = pairs(m).filter_map(|(i, j)| fit.residual(i, j)).collect();
-        let df = residuals.len().saturating_sub(fit.model().edges().len());
+        let stretches = fit.stretches();
+        let residual = |(i, j): (usize, usize)| {
+            Some(fit.residual(i, j)? + fit.implied()[(i, j)] * (1.0 - stretches[i] * stretches[j]))
+        };
+        let residuals: Vec<f64> = pairs(m).filter_map(residual).collect();
+        let df = residuals.len().saturating_sub(fit.network().terms().len());
         let against = |fitted: f64| {
             estimate.saturated_log_likelihood().map(|best| (2.0 * (best - fitted)).max(0.0))
         };
@@ -50,8 +55,9 @@ impl Indices {
             false => n * m as f64,
         };
         let baseline = against(-0.5 * cells * (std::f64::consts::TAU.ln() + 1.0));
-        let srmr =
-            (residuals.iter().map(|r| r * r).sum::<f64>() / (residuals.len() + m) as f64).sqrt();
+        let of_variances = stretches.iter().map(|stretch| 1.0 - stretch * stretch);
+        let squares: f64 = residuals.iter().copied().chain(of_variances).map(|r| r * r).sum();
+        let srmr = (squares / (residuals.len() + m) as f64).sqrt();
         let baseline = baseline.map(|baseline| (baseline, residuals.len() as f64));
         Self { chi_square, df, srmr, rmsea: None, cfi: None, tli: None, n, baseline, scaling: 1.0 }
             .completed()
@@ -71,13 +77,12 @@ impl Indices {
                 (Some(_), Some(excess)) => {
                     let (ratio, baseline) = plain
                         .chi_square
+                        .map(|least| at_own_estimates(fit, least))
                         .zip(plain.baseline)
                         .unwrap_or_else(|| without_saturated(fit));
-                    // Edges at a bound leave more dimensions to the residuals than the tree's df.
-                    let dimensions = plain.df
-                        + (0..fit.tree().edges()).filter(|&edge| fit.at_bound(edge)).count();
+                    // Bounds leave more dimensions to the residuals than the model's df.
                     let chi_square =
-                        excess.statistic / excess.noise * plain.df as f64 / dimensions as f64;
+                        excess.statistic / excess.noise * plain.df as f64 / excess.dimension as f64;
                     (Some(ratio), Some(baseline), ratio / chi_square)
                 }
                 (None, excess) => {
@@ -151,6 +156,19 @@ fn small_sample_bias(fit: &Fit) -> f64 {
     let shortfall: f64 =
         (1..=m).map(|i| ((rows - 1.0) / (rows - i as f64 - 1.0).max(0.5)).ln()).sum();
     rows * shortfall / (m * (m + 1) / 2) as f64
+}
+
+/// The likelihood ratio of the correlations that items' own estimates imply, from the `least` that the
+/// model can have. Two items that are fitted as nearly one would make it as large as they like.
+fn at_own_estimates(fit: &Fit, least: f64) -> f64 {
+    const MOST: f64 = 1.5;
+    let (estimate, r) = (fit.estimate(), fit.estimate().correlation());
+    let ratio =
+        Cholesky::new(fit.implied()).ok().zip(Cholesky::new(r).ok()).map(|(own, observed)| {
+            estimate.n() as f64
+                * (own.log_det() - observed.log_det() + own.inverse().inner(r) - r.rows() as f64)
+        });
+    ratio.unwrap_or(f64::INFINITY).clamp(least, MOST * least)
 }
 
 /// Stand-ins for the two likelihood ratios of correlations that are not positive definite: the

@@ -1,7 +1,7 @@
 //! Maximum likelihood, a calibrated test, and search for Gaussian latent trees.
 //!
 //! An [`Estimate`] holds the correlations of complete rows, rows with gaps, ordinal items or a
-//! matrix. [`fit()`] estimates a tree's edges from it, [`test()`] says whether and where that
+//! matrix. [`fit()`] estimates a tree's edges and links from it, [`test()`] says whether and where that
 //! [`Fit`] fails, and [`search()`] looks for the best tree. This crate knows no files.
 //!
 //! ```
@@ -24,17 +24,20 @@
 mod dependence;
 mod error;
 mod estimate;
+mod findings;
+mod fit;
 mod flip;
 mod indices;
+mod linked;
 mod ml;
 mod search;
-mod tree_test;
 
 pub use dependence::{Dependence, FEWEST_CLUSTERS, Grouping, Noticed};
 pub use error::FitError;
 pub use estimate::{Description, Estimate, Remark, RowSettings, Scale};
+pub use findings::{EdgeFinding, Test, standard_errors, structurally_undetermined, test};
+pub use fit::{Fit, fit};
 pub use flip::{ALPHAS, Finding, MIN_UNITS, Sensitivity, StandardErrors, TestSettings};
 pub use indices::Indices;
-pub use ml::{Fit, fit};
+pub use linked::rank::check_identified;
 pub use search::{Support, improve, neighbours, search, support};
-pub use tree_test::{EdgeFinding, Test, standard_errors, structurally_undetermined, test};

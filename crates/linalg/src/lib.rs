@@ -16,8 +16,10 @@ mod factor;
 mod matrix;
 mod product;
 pub mod simd;
+mod sparse;
 pub mod vector;
 
 pub use factor::{Cholesky, Eigen, NotPositiveDefinite, independent_columns};
 pub use matrix::{Dense, Matrix, pairs};
 pub use product::Real;
+pub use sparse::Sparse;

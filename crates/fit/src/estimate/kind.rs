@@ -1,6 +1,6 @@
 //! What a kind of data must provide. Everything past [`Estimate`] is the same for all kinds.
 
-use crate::{Estimate, FitError};
+use crate::{Estimate, Fit, FitError};
 use gltm_linalg::{Cholesky, Matrix, vector};
 use gltm_stats::gaps::{Gaussian, Stratum};
 use gltm_stats::ordinal::{PairLikelihood, Polychoric, Skip};
@@ -114,7 +114,7 @@ pub(crate) enum Origin<'a> {
     Matrix(&'a Sample),
 }
 
-/// Fits the model to other correlations, and gives those that it then implies.
+/// Fits the model to other correlations, and gives the covariances that it then implies.
 pub(crate) type Refit<'a> = &'a mut dyn FnMut(&Matrix) -> Result<Matrix, FitError>;
 
 /// Where a model's fit to some data ends.
@@ -124,14 +124,17 @@ pub(crate) struct Settled {
     pub law: Gaussian,
     /// The correlations that the model was last fitted to: the data's, completed under the fit.
     pub target: Matrix,
+    /// The fitted standard deviations over those of the completed rows.
+    pub stretches: Vec<f64>,
     /// The log-likelihood, where it is not that of complete rows with those correlations.
     pub log_likelihood: Option<f64>,
 }
 
 impl Settled {
     pub fn new(implied: Matrix, target: Matrix) -> Self {
+        let stretches = implied.diagonal().into_iter().map(f64::sqrt).collect();
         let law = Gaussian { mean: vec![0.0; implied.rows()], covariance: implied };
-        Self { law, target, log_likelihood: None }
+        Self { law, target, stretches, log_likelihood: None }
     }
 }
 
@@ -157,15 +160,18 @@ pub(crate) struct UnitScore {
 }
 
 impl<'a> Point<'a> {
-    /// At a law that was fitted to this estimate, whose completed correlations are `target`.
-    pub fn new(estimate: &Estimate, law: &'a Gaussian, target: &Matrix) -> Result<Self, FitError> {
+    pub fn new(fit: &'a Fit) -> Result<Self, FitError> {
+        let (estimate, law) = (fit.estimate(), fit.law());
         let pairs = estimate.kind().pairwise().and_then(|pairs| pairs.likelihood(&law.covariance));
         let ridge = if pairs.is_some() { ITEMS_RIDGE } else { 0.0 };
         let precision = Cholesky::with_ridge(law.covariance.clone(), ridge)?.inverse();
         let misfit = match &pairs {
             Some(pairs) => pairs.scores.clone(),
             None => {
-                let observed = target.rescaled(&law.covariance.to_unit_diagonal().1);
+                let fitted = law.covariance.to_unit_diagonal().1;
+                let scales: Vec<f64> =
+                    fitted.iter().zip(fit.stretches()).map(|(sd, stretch)| sd / stretch).collect();
+                let observed = fit.target().rescaled(&scales);
                 precision.sandwich(&observed.plus(-1.0, &law.covariance))
             }
         };
@@ -266,6 +272,11 @@ pub(crate) trait Kind: std::fmt::Debug + Send + Sync {
         Ok(Settled::new(implied, estimate.correlation().clone()))
     }
 
+    /// The rows, one a column, if each one's score is that of a complete Gaussian row.
+    fn complete_rows(&self) -> Option<&Matrix> {
+        None
+    }
+
     /// Whether the likelihood is more than a function of the estimate's correlations.
     fn has_own_likelihood(&self) -> bool {
         false
@@ -291,6 +302,11 @@ pub(crate) trait Kind: std::fmt::Debug + Send + Sync {
     /// The size of the errors in the correlations that no number of rows would remove.
     fn systematic_error(&self) -> f64 {
         0.0
+    }
+
+    /// Such errors that have a known pattern, at the largest size that is plausible.
+    fn drift(&self) -> Option<Matrix> {
+        None
     }
 
     /// Skip logic that this kind cannot allow for.

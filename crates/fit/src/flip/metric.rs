@@ -37,11 +37,11 @@ impl<'a> Metric<'a> {
     pub fn information(&self, tangent: &Tangent) -> Matrix {
         match self {
             Self::Gaussian { k, .. } => tangent.gaussian_information(k, None),
-            Self::Pairs { weights, .. } => (tangent.directions.weighted_information)(weights),
+            Self::Pairs { weights, .. } => tangent.weighted_information(weights),
         }
     }
 
-    /// The score that is caused by moving along each direction by its `shift`.
+    /// The score that is caused by moving along each column of the tangent by its `shift`.
     pub fn of_shift(&self, shift: &[f64]) -> Matrix {
         let (Self::Gaussian { sides: [u, v], .. } | Self::Pairs { sides: [u, v], .. }) = self;
         let half = Matrix::from_fn(u.rows(), shift.len(), |i, k| u[(i, k)] * shift[k]).times_t(v);
@@ -105,6 +105,13 @@ impl<'a> Metric<'a> {
                 pairs(m).enumerate().for_each(|(k, at)| take(k, g[at] * self.pair_scale(at)))
             }
         }
+    }
+
+    /// The sum of the squares of those entries.
+    pub fn squared_length(&self, g: &Matrix) -> f64 {
+        let mut sum = 0.0;
+        self.whiten(g, |_, entry| sum += entry * entry);
+        sum
     }
 
     /// The number of those entries.

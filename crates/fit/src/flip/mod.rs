@@ -5,6 +5,8 @@
 //! assumption of normality. The scores come from the kind of data and the [`Directions`] from the
 //! model: nothing here knows either.
 
+mod centred;
+mod drift;
 mod features;
 mod flips;
 mod metric;
@@ -24,7 +26,7 @@ use crate::estimate::kind::Point;
 use crate::{Estimate, FitError};
 use features::Features;
 use flips::{BLOCK, Statistics};
-use gltm_linalg::Matrix;
+use gltm_linalg::{Matrix, Sparse};
 use gltm_stats::{Control, PValue, SILENT, Seed, effort};
 use ranking::findings;
 
@@ -62,16 +64,26 @@ pub(crate) struct Directions<'a> {
     pub vectors: Matrix,
     /// A symmetric matrix times `vectors`, which a model's structure can make fast.
     pub times_vectors: MatrixMap<'a>,
-    /// From weights W, the sum over pairs of W_ij ∂Σ_ij ∂Σ′_ij for every two free directions.
+    /// From weights W, the sum over pairs of W_ij ∂Σ_ij ∂Σ′_ij for every two atoms.
     pub weighted_information: MatrixMap<'a>,
-    /// From a symmetric G, ½ tr(G ∂²Σ) for every two free directions.
+    /// From a symmetric G, ½ tr(G ∂²Σ) for every two atoms.
     pub curvature: MatrixMap<'a>,
     /// Those in which the fit was free to move, apart from the variables' scales.
-    pub free: Vec<[usize; 2]>,
+    pub atoms: Vec<[usize; 2]>,
+    /// `None` if each atom moves alone, and is a parameter to report.
+    pub combinations: Option<Combinations>,
     /// Those in which it was not, and may fail.
     pub probes: Vec<[usize; 2]>,
     /// The rows that fitting takes from a typical pair, beyond the one that centring takes.
     pub shared_regression: f64,
+}
+
+/// The free moves of a model whose atoms move only together.
+pub(crate) struct Combinations {
+    /// How far each atom goes in each move, a column.
+    pub moves: Sparse,
+    /// The derivatives in those moves of each parameter to report, a column.
+    pub reported: Sparse,
 }
 
 /// A model at its fit to some data.

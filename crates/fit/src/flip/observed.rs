@@ -19,11 +19,11 @@ pub(super) struct Observed {
 impl Observed {
     /// `None` if it is not positive definite, as it may fail to be on a ridge of the likelihood.
     pub fn new(hypothesis: &Hypothesis, reader: &Reader) -> Result<Option<Self>, FitError> {
-        let (Hypothesis { estimate, point, directions }, tangent) = (hypothesis, &reader.tangent);
+        let (Hypothesis { estimate, point, .. }, tangent) = (hypothesis, &reader.tangent);
         let mut information = tangent.curvature(&point.misfit).scaled(-1.0);
         let mut through_means = None;
         if let Some(pairs) = &point.pairs {
-            information.add_scaled(1.0, &(directions.weighted_information)(&pairs.observed));
+            information.add_scaled(1.0, &tangent.weighted_information(&pairs.observed));
         } else {
             let strata =
                 estimate.kind().strata(point, effort::testing::pattern_groups(estimate.m()))?;
@@ -71,5 +71,5 @@ fn with_means(tangent: &Tangent, strata: &[Stratum]) -> (Matrix, Matrix) {
         cross.add_scaled(*share, &precision.times(&moved));
         own.add_scaled(*share, precision);
     }
-    (cross, own)
+    (tangent.combine(cross), own)
 }

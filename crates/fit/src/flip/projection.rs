@@ -1,19 +1,22 @@
 //! The part of a score that the fit can absorb: along each free direction and, for the
 //! Gaussian likelihood, each variable's scale.
 
-use super::{Directions, Hypothesis};
+use super::{Combinations, Directions, Hypothesis};
 use crate::FitError;
-use gltm_linalg::{Cholesky, Matrix, vector};
+use gltm_linalg::{Cholesky, Matrix, Sparse, vector};
 
 /// Added in turn to the information at unit diagonal, in place of a pseudo-inverse's cutoff.
 const RIDGES: [f64; 3] = [1e-10, 1e-8, 1e-6];
 
-/// The u and v of every direction of the fit: the model's free ones, and then the scales.
+/// The u and v of the model's atoms, and then of the scales. The fit's *directions* are these, or the
+/// model's combinations of its atoms and then the scales.
 pub(super) struct Tangent<'a> {
     pub directions: &'a Directions<'a>,
     covariance: &'a Matrix,
     /// How many variables have a scale to fit: all or none.
     scales: usize,
+    /// From the directions to the columns of u and v, unless they are the same.
+    moves: Option<Sparse>,
     pub u: Matrix,
     pub v: Matrix,
 }
@@ -30,25 +33,72 @@ impl<'a> Tangent<'a> {
         let m = covariance.rows();
         let scales = if hypothesis.point.pairs.is_some() { 0 } else { m };
         let stack = |side: usize, of_scales: &Matrix| {
-            let free = directions.free.iter().map(|direction| direction[side]);
+            let free = directions.atoms.iter().map(|direction| direction[side]);
             let mut values = directions.vectors.select_columns(free).into_values();
             values.extend_from_slice(&of_scales.values()[..m * scales]);
-            Matrix::from_vec(m, directions.free.len() + scales, values)
+            Matrix::from_vec(m, directions.atoms.len() + scales, values)
         };
         // The scale of variable i has u = eᵢ and v = Σeᵢ.
         Self {
             directions,
             covariance,
             scales,
+            moves: directions
+                .combinations
+                .as_ref()
+                .map(|own| own.moves.clone().with_identity(scales)),
             u: stack(0, &Matrix::identity(m)),
             v: stack(1, covariance),
         }
     }
 
+    /// The number of directions.
+    pub fn dimension(&self) -> usize {
+        self.moves.as_ref().map_or(self.u.cols(), Sparse::cols)
+    }
+
+    /// From a symmetric form in the columns of u and v to one in the directions.
+    fn combine_form(&self, form: Matrix) -> Matrix {
+        self.moves.as_ref().map(|moves| moves.sandwich(&form)).unwrap_or(form)
+    }
+
+    /// From a column for each of u and v to one for each direction.
+    pub fn combine(&self, columns: Matrix) -> Matrix {
+        self.moves.as_ref().map(|moves| moves.after(&columns)).unwrap_or(columns)
+    }
+
+    /// From a shift along each direction to a weight for each column of u and v.
+    pub fn spread(&self, shift: Vec<f64>) -> Vec<f64> {
+        self.moves.as_ref().map(|moves| moves.times(&shift)).unwrap_or(shift)
+    }
+
+    /// From shifts along the directions, one a column, to those of the reported parameters.
+    pub fn report(&self, shifts: &Matrix) -> Matrix {
+        match &self.directions.combinations {
+            Some(Combinations { reported, .. }) => reported.after(&shifts.transpose()).transpose(),
+            None => {
+                Matrix::from_fn(self.directions.atoms.len(), shifts.cols(), |i, j| shifts[(i, j)])
+            }
+        }
+    }
+
+    /// The variance of each reported parameter, for one row with this information.
+    pub fn variances(&self, information: &Information) -> Vec<f64> {
+        let root = information.root_of_inverse();
+        let root = match &self.directions.combinations {
+            Some(Combinations { reported, .. }) => reported.after(&root),
+            None => root,
+        };
+        let count = if self.moves.is_some() { root.cols() } else { self.directions.atoms.len() };
+        root.columns().take(count).map(|column| vector::dot(column, column)).collect()
+    }
+
     /// uᵀ G v for each direction.
     pub fn scores(&self, g: &Matrix) -> Vec<f64> {
         let scales = (0..self.scales).map(|i| vector::dot(g.col(i), self.covariance.col(i)));
-        self.directions.forms(g, &self.directions.free).into_iter().chain(scales).collect()
+        let all =
+            self.directions.forms(g, &self.directions.atoms).into_iter().chain(scales).collect();
+        self.combine(Matrix::from_vec(1, self.u.cols(), all)).into_values()
     }
 
     /// ½ tr(K ∂Σ Y ∂Σ′) for every two directions, where Y is K unless it is given.
@@ -59,20 +109,25 @@ impl<'a> Tangent<'a> {
         };
         let (first, second) = (forms(k), y.map(forms));
         let ([uu, vv, uv], [uyu, vyv, uyv]) = (&first, second.as_ref().unwrap_or(&first));
-        Matrix::symmetric(self.u.cols(), |a, b| {
+        self.combine_form(Matrix::symmetric(self.u.cols(), |a, b| {
             let (at, back) = ((a, b), (b, a));
             0.5 * (uu[at] * vyv[at] + vv[at] * uyu[at] + uv[at] * uyv[back] + uv[back] * uyv[at])
-        })
+        }))
+    }
+
+    /// The sum over pairs of W_ij ∂Σ_ij ∂Σ′_ij for every two directions, where no scale is fitted.
+    pub fn weighted_information(&self, weights: &Matrix) -> Matrix {
+        self.combine_form((self.directions.weighted_information)(weights))
     }
 
     /// ½ tr(G ∂²Σ) for every two directions, with the scales measured as logarithms.
     pub fn curvature(&self, g: &Matrix) -> Matrix {
-        let (free, of_model) = (self.directions.free.len(), (self.directions.curvature)(g));
+        let (free, of_model) = (self.directions.atoms.len(), (self.directions.curvature)(g));
         let (gu, gv) = (g.times(&self.u), g.times(&self.v));
-        Matrix::symmetric(self.u.cols(), |a, b| match b.checked_sub(free) {
+        self.combine_form(Matrix::symmetric(self.u.cols(), |a, b| match b.checked_sub(free) {
             None => of_model[(a, b)],
             Some(i) => gu[(i, a)] * self.v[(i, a)] + gv[(i, a)] * self.u[(i, a)],
-        })
+        }))
     }
 }
 
@@ -116,10 +171,12 @@ impl Information {
         scale(&self.factor.solve(scale(scores)))
     }
 
-    /// The diagonal of I⁻¹.
-    pub fn variances(&self) -> Vec<f64> {
-        let inverse = self.factor.lower_inverse();
-        let columns = inverse.columns().zip(&self.units);
-        columns.map(|(column, unit)| vector::dot(column, column) * unit * unit).collect()
+    /// R with Rᵀ R = I⁻¹.
+    fn root_of_inverse(&self) -> Matrix {
+        let mut root = self.factor.lower_inverse();
+        for (j, unit) in self.units.iter().enumerate() {
+            root.col_mut(j).iter_mut().for_each(|entry| *entry *= unit);
+        }
+        root
     }
 }

@@ -51,7 +51,7 @@ impl<'a> Reader<'a> {
 
     /// The entries of the whole score that the fit leaves free.
     pub fn dimension(&self) -> usize {
-        self.sizes().1.saturating_sub(self.tangent.u.cols())
+        self.sizes().1.saturating_sub(self.tangent.dimension())
     }
 
     /// Writes one unit's local and whole scores.
@@ -84,7 +84,8 @@ impl<'a> Reader<'a> {
     pub fn remove_fitted_part(&self, g: &mut Matrix) -> f64 {
         let scores = self.tangent.scores(g);
         let shift = self.information.solve(&scores);
-        g.add_scaled(-1.0, &self.metric.of_shift(&shift));
-        vector::dot(&scores, &shift)
+        let leverage = vector::dot(&scores, &shift);
+        g.add_scaled(-1.0, &self.metric.of_shift(&self.tangent.spread(shift)));
+        leverage
     }
 }

@@ -1,11 +1,11 @@
 //! How noisy a fit is: the standard errors of its parameters, and the noise in what it leaves.
 
+use super::centred::Centred;
 use super::reader::Reader;
 use super::{Hypothesis, MIN_UNITS, observed};
 use crate::{Dependence, FitError};
 use gltm_linalg::{Matrix, vector};
-use gltm_stats::{Control, effort, tail};
-use rayon::prelude::*;
+use gltm_stats::{Control, tail};
 
 /// A correlation with a standard error above this could be anything.
 const UNDETERMINED: f64 = 1.0;
@@ -24,6 +24,8 @@ pub struct StandardErrors {
     /// Sandwich estimates, which assume neither a distribution nor that the model is true. A matrix
     /// has none.
     pub robust: Vec<Option<f64>>,
+    /// The ones to quote for the shares of admixtures, by the number of the term.
+    pub shares: Vec<Option<f64>>,
     /// How many standard errors a 95% interval reaches to each side: Student's quantile for the
     /// effective number of independent units.
     pub reach: f64,
@@ -38,9 +40,10 @@ pub(crate) struct Excess {
     pub statistic: f64,
     /// What noise adds to that for each of its dimensions; 1 for independent Gaussian rows.
     pub noise: f64,
+    pub dimension: usize,
 }
 
-/// One entry for each free direction.
+/// One entry for each reported parameter.
 pub(crate) fn standard_errors(
     hypothesis: &Hypothesis,
     control: Control,
@@ -50,9 +53,9 @@ pub(crate) fn standard_errors(
     // With gaps the expected information is wrong unless they fall completely at random.
     let for_model = if estimate.kind().has_own_likelihood() { observed.as_ref() } else { None };
     let for_model = for_model.map_or(&reader.information, |observed| &observed.information);
-    let free = hypothesis.directions.free.len();
     let model: Vec<f64> =
-        for_model.variances()[..free].iter().map(|one| one / estimate.n() as f64).collect();
+        reader.tangent.variances(for_model).iter().map(|one| one / estimate.n() as f64).collect();
+    let free = model.len();
     let has_units = estimate.rows().is_some() && estimate.independent_units() >= MIN_UNITS;
     let spread = has_units
         .then(|| Spread::new(hypothesis, &reader, observed.as_ref(), control))
@@ -77,6 +80,7 @@ pub(crate) fn standard_errors(
             .map(|k| usual[k].and(sandwich.get(k)).map(|variance| variance.sqrt()))
             .collect(),
         usual,
+        shares: Vec::new(),
         reach: tail::student_quantile(0.975, (estimate.effective_units() - 1.0).max(1.0)),
         excess,
     })
@@ -85,7 +89,7 @@ pub(crate) fn standard_errors(
 /// What the differences between the units show.
 #[derive(Default)]
 struct Spread {
-    /// Of the free parameters.
+    /// Of the reported parameters.
     variances: Vec<f64>,
     /// The same if the model is true, which differ from the model's own only by the rows' distribution.
     if_true: Vec<f64>,
@@ -99,35 +103,18 @@ impl Spread {
         observed: Option<&observed::Observed>,
         control: Control,
     ) -> Result<Self, FitError> {
-        let Hypothesis { estimate, point, directions } = hypothesis;
-        let most = effort::testing::sandwich_units(estimate.m());
-        let units = estimate.kind().units(estimate, point, most)?.swap_remove(0);
-        let length = |g: &Matrix| {
-            let mut sum = 0.0;
-            reader.metric.whiten(g, |_, entry| sum += entry * entry);
-            sum
-        };
-        let read = |unit: usize| {
-            control.check()?;
-            let mut score = (units.score)(unit)?;
-            score.matrix.add_scaled(-units.sizes[unit], &point.misfit);
-            Ok((length(&score.matrix), reader.tangent.scores(&score.matrix), score.pull))
-        };
-        let (lengths, scores, pulls): (Vec<_>, Vec<_>, Vec<_>) = (0..units.count())
-            .into_par_iter()
-            .map(read)
-            .collect::<Result<Vec<_>, FitError>>()?
-            .into_iter()
-            .collect();
-        let scores = Matrix::from_vec(reader.tangent.u.cols(), units.count(), scores.concat());
+        let Hypothesis { estimate, point, .. } = hypothesis;
+        let Centred { scores, sizes, pulls, length, kept } =
+            Centred::new(hypothesis, reader, control)?;
         let shifts = reader.information.solve_all(&scores);
-        let residual = lengths.iter().sum::<f64>() - scores.inner(&shifts);
+        let residual = length - scores.inner(&shifts);
 
         let (n, seen) = (estimate.n() as f64, estimate.dependence().share_seen());
         // Leaving a unit out would move the estimates by its shift over one less its share of the rows.
         let sandwich = |shifts: &Matrix| {
-            let mut variances = vec![0.0; directions.free.len()];
-            for (shift, size) in shifts.columns().zip(&units.sizes) {
+            let shifts = reader.tangent.report(shifts);
+            let mut variances = vec![0.0; shifts.rows()];
+            for (shift, size) in shifts.columns().zip(&sizes) {
                 let weight = 1.0 / (seen * (n - size).powi(2));
                 variances
                     .iter_mut()
@@ -137,28 +124,27 @@ impl Spread {
             variances
         };
         let variances = sandwich(
-            observed
-                .map(|observed| observed.shifts(scores, pulls.concat()))
-                .as_ref()
-                .unwrap_or(&shifts),
+            observed.map(|observed| observed.shifts(scores, pulls)).as_ref().unwrap_or(&shifts),
         );
         let if_true = if estimate.kind().has_own_likelihood() {
             variances.clone()
         } else {
             sandwich(&shifts)
         };
-        let kept = 1.0 - units.sizes.iter().map(|size| (size / n).powi(2)).sum::<f64>();
 
         let dimension = match point.pairs {
-            Some(_) => reader.pairs.len().saturating_sub(directions.free.len()),
+            Some(_) => reader.pairs.len().saturating_sub(reader.tangent.dimension()),
             None => reader.dimension(),
         };
         // The noise is divided by, and the inverse of an estimate on ν degrees of freedom is ν/(ν − 2) too large.
         let dof = dimension as f64 * (estimate.effective_units() - 1.0);
         let noise =
             residual / (n * kept * seen * dimension as f64) * dof / (dof - 2.0).max(0.5 * dof);
-        let excess = (dimension > 0 && noise > 0.0)
-            .then(|| Excess { statistic: n * length(&point.misfit), noise });
+        let excess = (dimension > 0 && noise > 0.0).then(|| Excess {
+            statistic: n * reader.metric.squared_length(&point.misfit),
+            noise,
+            dimension,
+        });
         Ok(Self { variances, if_true, excess })
     }
 }

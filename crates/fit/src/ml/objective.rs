@@ -1,4 +1,4 @@
-//! What Newton's method minimises, as a function of the correlations that a tree implies.
+//! What Newton's method minimises, as a function of the correlations that a model implies.
 
 use super::sides::{forms, times_sides, weighted_information};
 use gltm_linalg::{Cholesky, Matrix, vector};
@@ -7,7 +7,7 @@ use gltm_tree::Tree;
 
 /// Minus twice a log-likelihood, for one row.
 #[derive(Clone, Copy)]
-pub(super) enum Objective<'a> {
+pub(crate) enum Objective<'a> {
     /// ln det Σ + tr(Σ⁻¹C), for this C.
     Gaussian(&'a Matrix),
     /// That of the pairs, each taken alone.
@@ -15,7 +15,7 @@ pub(super) enum Objective<'a> {
 }
 
 /// What an objective's derivatives at some correlations are made from.
-pub(super) enum Local<'a> {
+pub(crate) enum Local<'a> {
     Gaussian { target: &'a Matrix, precision: Matrix },
     Pairwise(PairLikelihood),
 }
@@ -67,18 +67,25 @@ impl Local<'_> {
         match self {
             Self::Gaussian { precision, .. } => {
                 let (count, k) = (edges.len(), forms(tree, edges, precision));
-                let term = |first: (usize, usize), second: (usize, usize)| {
-                    k[first] * (k[second] - 2.0 * w[second])
-                };
-                Matrix::symmetric(count, |e, f| {
-                    let (u, v, a, b) = (e, count + e, f, count + f);
-                    term((v, a), (u, b))
-                        + term((v, b), (u, a))
-                        + term((u, a), (v, b))
-                        + term((u, b), (v, a))
-                })
+                gaussian_hessian(count, |edge| [edge, count + edge], &k, |at| k[at] - 2.0 * w[at])
             }
             Self::Pairwise(pairs) => weighted_information(tree, edges, &pairs.observed).scaled(2.0),
         }
     }
+}
+
+/// tr(K ∂Σ Y ∂Σ′) for every two of `count` directions, from the forms of K and Y in their vectors.
+pub(crate) fn gaussian_hessian(
+    count: usize,
+    vectors: impl Fn(usize) -> [usize; 2],
+    k: &Matrix,
+    y: impl Fn((usize, usize)) -> f64,
+) -> Matrix {
+    Matrix::symmetric(count, |e, f| {
+        let ([u, v], [a, b]) = (vectors(e), vectors(f));
+        k[(v, a)] * y((u, b))
+            + k[(v, b)] * y((u, a))
+            + k[(u, a)] * y((v, b))
+            + k[(u, b)] * y((v, a))
+    })
 }

@@ -19,6 +19,14 @@ const ELSEWHERE: f64 = 0.05;
 /// Newton's method can gain about this much on a restart that has not quite converged.
 const UNPOLISHED: f64 = 1e-3;
 
+/// Near the optimum that typical edges lead to.
+pub(super) fn first_fit<'a>(tree: &Tree, target: &'a Matrix) -> WorkingTree<'a> {
+    let mut working = WorkingTree::new(target, tree, &vec![TYPICAL; tree.edges()]);
+    working.align_signs();
+    working.relax(&working.all(), effort::FIRST_PASSES, 1e-5);
+    working
+}
+
 /// The best optimum found, or `None` if no start converges or the run is stopped.
 pub(super) fn best_fit<'a>(
     tree: &Tree,
@@ -27,10 +35,8 @@ pub(super) fn best_fit<'a>(
 ) -> Option<Optimum<'a>> {
     let m = tree.leaves();
     let mut stream = Seed(0).child("restarts", 0).stream(0);
-    let mut working = WorkingTree::new(target, tree, &vec![TYPICAL; tree.edges()]);
+    let mut working = first_fit(tree, target);
     let all = working.all();
-    working.align_signs();
-    working.relax(&all, effort::FIRST_PASSES, 1e-5);
     let mut best = polish(tree, Objective::Gaussian(target), working.edges().to_vec(), control);
     let keep_better = |best: &mut Option<Optimum<'a>>, working: &WorkingTree| {
         let other = polish(tree, Objective::Gaussian(target), working.edges().to_vec(), control);

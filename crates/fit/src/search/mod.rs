@@ -40,8 +40,11 @@ pub fn search(estimate: &Estimate, control: Control) -> Result<Fit, FitError> {
     if estimate.kind().has_own_likelihood() { improve(&fitted, control) } else { Ok(fitted) }
 }
 
-/// The binary tree that local moves reach from a fitted tree, fitted.
+/// The binary tree that local moves reach from a fitted tree, fitted. Links are dropped first.
 pub fn improve(start: &Fit, control: Control) -> Result<Fit, FitError> {
+    if start.network().as_tree().is_none() {
+        return improve(&fit(start.estimate(), start.tree(), control)?, control);
+    }
     let (estimate, mut best) = (start.estimate(), None::<Fit>);
     let rounds =
         if estimate.kind().has_own_likelihood() { effort::searching::COMPLETIONS } else { 1 };
@@ -63,8 +66,10 @@ pub fn improve(start: &Fit, control: Control) -> Result<Fit, FitError> {
 }
 
 /// The `count` most likely trees that are one exchange of neighbours from a fitted binary tree.
+/// A model with links has none.
 pub fn neighbours(fitted: &Fit, count: usize) -> Vec<Tree> {
-    climber_at(fitted).best_exchanges(fitted.tree().names(), count)
+    let exchanges = |tree: &Tree| climber_at(fitted).best_exchanges(tree.names(), count);
+    fitted.network().as_tree().map(exchanges).unwrap_or_default()
 }
 
 fn climber_at(fit: &Fit) -> Climber<'_> {

@@ -2,7 +2,7 @@
 
 use crate::estimate::kind::*;
 use crate::{Estimate, FitError};
-use gltm_linalg::pairs;
+use gltm_linalg::{Matrix, pairs};
 use gltm_stats::{Centring, Control, Moments, Rows, Sample};
 
 pub(super) const KIND: Registration =
@@ -48,6 +48,10 @@ impl Kind for Complete {
                 .gaussian_score(&self.standard.observations().select_columns(rows.iter().copied())))
         };
         Ok(vec![Units::of_rows(estimate.units(most), score)])
+    }
+
+    fn complete_rows(&self) -> Option<&Matrix> {
+        Some(self.standard.observations())
     }
 
     fn resample_seconds(&self, m: f64, n: f64) -> f64 {

@@ -79,7 +79,8 @@ impl Kind for Gaps {
             law.covariance = implied.rescaled(&law.covariance.to_unit_diagonal().1);
             let step = self.patterns.step(&law)?;
             if step.has_converged(previous) {
-                return Ok(Settled { law, target, log_likelihood: Some(step.log_likelihood) });
+                let log_likelihood = Some(step.log_likelihood);
+                return Ok(Settled { law, log_likelihood, ..Settled::new(implied, target) });
             }
             target = step.expected.covariance.to_unit_diagonal().0;
             (law, previous) = (step.expected, step.log_likelihood);

@@ -11,7 +11,14 @@ const SETTLED: f64 = 1e-6;
 
 /// Hidden variables that are skewed or heavy-tailed bias the correlations. What a tree cannot absorb
 /// of that is up to about this many times the root of the tables' departure from normality.
-const BIAS_FROM_DEPARTURE: f64 = 0.15;
+const BIAS_FROM_PAIRS: f64 = 0.25;
+/// The same for the departure of triples: where only they show it, and where the pairs do too.
+const BIAS_FROM_TRIPLES: [f64; 2] = [0.7, 0.45];
+/// Below this root of the triples' departure the skew is mild, and a fit absorbs its first order.
+const MILD_SKEW: f64 = 0.045;
+/// Heavy tails are rows of varying scale. The variance of its logarithm is up to this many times the
+/// root of the pairs' departure.
+const DRIFT_FROM_PAIRS: f64 = 2.5;
 
 pub(super) const KIND: Registration = Registration {
     description: Description {
@@ -47,6 +54,7 @@ struct Items {
     /// Whether the correlations were estimated together, to allow for the skip.
     is_joint: bool,
     systematic_error: f64,
+    most_drift: f64,
 }
 
 fn estimate(Input { rows, items, centring, control, .. }: Input) -> Result<Estimated, FitError> {
@@ -54,8 +62,14 @@ fn estimate(Input { rows, items, centring, control, .. }: Input) -> Result<Estim
     let by_pairs = Polychoric::mixed(&rows, |i| is_item(&rows.names()[i]), control)?;
     let skip = by_pairs.skip(rows.names());
     // Skip logic bends the tables too, and has its own remedy.
-    let systematic_error =
-        if skip.is_some() { 0.0 } else { BIAS_FROM_DEPARTURE * by_pairs.departure().sqrt() };
+    let [of_pairs, of_triples] = if skip.is_some() {
+        [0.0; 2]
+    } else {
+        [by_pairs.departure(), by_pairs.coarse_departure()].map(f64::sqrt)
+    };
+    let of_triples = of_triples * (of_triples / MILD_SKEW).min(1.0);
+    let systematic_error = (BIAS_FROM_PAIRS * of_pairs)
+        .max(BIAS_FROM_TRIPLES[usize::from(of_pairs > 0.0)] * of_triples);
     let joint = if skip.is_some() { by_pairs.jointly(control)? } else { None };
     let (is_joint, polychoric) = (joint.is_some(), joint.unwrap_or(by_pairs));
     let continuous = rows.names().iter().filter(|name| !is_item(name)).cloned().collect();
@@ -65,7 +79,15 @@ fn estimate(Input { rows, items, centring, control, .. }: Input) -> Result<Estim
         ..Correlations::new(matrix, rows.n(), scales, centring)
     };
     Ok((
-        Box::new(Items { skip, is_joint, systematic_error, rows, polychoric, continuous }),
+        Box::new(Items {
+            skip,
+            is_joint,
+            systematic_error,
+            most_drift: DRIFT_FROM_PAIRS * of_pairs,
+            rows,
+            polychoric,
+            continuous,
+        }),
         correlations,
     ))
 }
@@ -129,6 +151,12 @@ impl Kind for Items {
 
     fn systematic_error(&self) -> f64 {
         self.systematic_error
+    }
+
+    fn drift(&self) -> Option<Matrix> {
+        let most = Some(self.most_drift).filter(|&most| most > 0.0)?;
+        let centres = self.polychoric.centres();
+        Some(Matrix::symmetric(centres.len(), |i, j| most * centres[i] * centres[j]))
     }
 
     fn unmodelled_skip(&self) -> Option<&Skip> {

@@ -1,0 +1,148 @@
+//! The units' scores along the fit's directions, each less its share of the misfit.
+
+use super::Hypothesis;
+use super::metric::Metric;
+use super::reader::Reader;
+use crate::{Dependence, FitError};
+use gltm_linalg::{Cholesky, Matrix, vector};
+use gltm_stats::{Control, effort};
+use rayon::prelude::*;
+
+/// Rows in one product, so that it stays in cache.
+const CHUNK: usize = 128;
+
+pub(super) struct Centred {
+    /// One column a unit; or other columns with the same sum of outer products.
+    pub scores: Matrix,
+    /// The rows that each column stands for.
+    pub sizes: Vec<f64>,
+    /// The scores for the means, where they bear on Σ, one unit after another.
+    pub pulls: Vec<f64>,
+    /// The sum of the squared lengths of the whole scores.
+    pub length: f64,
+    /// The share of the rows' variance that centring leaves.
+    pub kept: f64,
+}
+
+impl Centred {
+    pub fn new(
+        hypothesis: &Hypothesis,
+        reader: &Reader,
+        control: Control,
+    ) -> Result<Self, FitError> {
+        let estimate = hypothesis.estimate;
+        let most = effort::testing::sandwich_units(estimate.m());
+        let are_single = *estimate.dependence() == Dependence::Independent
+            && (reader.tangent.dimension()..=most).contains(&estimate.n());
+        let rows = estimate.kind().complete_rows().filter(|_| are_single);
+        match rows.and_then(|rows| Self::of_rows(hypothesis, reader, rows)) {
+            Some(centred) => Ok(centred),
+            None => Self::of_units(hypothesis, reader, most, control),
+        }
+    }
+
+    fn of_units(
+        hypothesis: &Hypothesis,
+        reader: &Reader,
+        most: usize,
+        control: Control,
+    ) -> Result<Self, FitError> {
+        let Hypothesis { estimate, point, .. } = hypothesis;
+        let units = estimate.kind().units(estimate, point, most)?.swap_remove(0);
+        let read = |unit: usize| {
+            control.check()?;
+            let mut score = (units.score)(unit)?;
+            score.matrix.add_scaled(-units.sizes[unit], &point.misfit);
+            Ok((
+                reader.metric.squared_length(&score.matrix),
+                reader.tangent.scores(&score.matrix),
+                score.pull,
+            ))
+        };
+        let all =
+            (0..units.count()).into_par_iter().map(read).collect::<Result<Vec<_>, FitError>>()?;
+        let (lengths, scores, pulls): (Vec<_>, Vec<_>, Vec<_>) = all.into_iter().collect();
+        Ok(Self {
+            scores: Matrix::from_vec(reader.tangent.dimension(), units.count(), scores.concat()),
+            pulls: pulls.concat(),
+            length: lengths.iter().sum(),
+            kept: 1.0
+                - units.sizes.iter().map(|size| (size / estimate.n() as f64).powi(2)).sum::<f64>(),
+            sizes: units.sizes,
+        })
+    }
+
+    /// The same without a matrix for each row. With y = Kx and M the mean of y yᵀ, a row's score along a
+    /// direction is uᵀy vᵀy − uᵀMv. Its whole score has the mean squared length (xᵀy)²/2 less that of M.
+    fn of_rows(
+        Hypothesis { point, .. }: &Hypothesis,
+        reader: &Reader,
+        rows: &Matrix,
+    ) -> Option<Self> {
+        let (Metric::Gaussian { sides: [ku, kv], .. }, tangent) = (&reader.metric, &reader.tangent)
+        else {
+            return None;
+        };
+        let (m, n, mean) = (rows.rows(), rows.cols(), point.misfit.plus(1.0, &point.precision));
+        let of_chunk = |values: &[f64]| {
+            let x = Matrix::from_vec(m, values.len() / m, values.to_vec());
+            let (mut products, other) = (x.t_times(ku), x.t_times(kv));
+            products.values_mut().iter_mut().zip(other.values()).for_each(|(a, b)| *a *= b);
+            // The last directions are the scales, whose products add up to xᵀy.
+            let mut distances = vec![0.0; x.cols()];
+            products
+                .columns()
+                .skip(ku.cols() - m)
+                .for_each(|column| vector::add_scaled(&mut distances, 1.0, column));
+            (tangent.combine(products).inner_square(), vector::dot(&distances, &distances))
+        };
+        let (centre, mut length) =
+            (tangent.scores(&mean), -(n as f64) * reader.metric.squared_length(&mean));
+        let mut squares =
+            Matrix::symmetric(centre.len(), |a, b| -(n as f64) * centre[a] * centre[b]);
+        for (own, distances) in
+            rows.values().par_chunks(CHUNK * m).map(of_chunk).collect::<Vec<_>>()
+        {
+            squares.add_scaled(1.0, &own);
+            length += 0.5 * distances;
+        }
+        let scores = Cholesky::new(&squares).ok()?.lower().clone();
+        Some(Self {
+            sizes: vec![1.0; scores.cols()],
+            scores,
+            pulls: Vec::new(),
+            length,
+            kept: 1.0 - 1.0 / n as f64,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::findings::{View, hypothesis};
+    use crate::{Estimate, RowSettings};
+    use gltm_stats::{SILENT, Seed};
+    use gltm_tree::Network;
+
+    #[test]
+    fn rows_in_bulk_equal_rows_one_by_one() {
+        let truth: Network = "f =~ a + b + c + d; g =~ d + e + h; a ~~ h".parse().unwrap();
+        let rows = truth.with_random_values(0.5, 0.8, Seed(1)).unwrap().simulate(300, Seed(2));
+        let estimate = Estimate::from_rows(rows, &RowSettings::default(), SILENT).unwrap();
+        for text in ["((a,b,c),d,(e,h));", "f =~ a + b + c; g =~ d + e + h + c; a ~~ e"] {
+            let fit = crate::fit(&estimate, &text.parse::<Network>().unwrap(), SILENT).unwrap();
+            let hypothesis = hypothesis(&fit, View::new(&fit).directions).unwrap();
+            let reader = Reader::new(&hypothesis).unwrap();
+            let bulk =
+                Centred::of_rows(&hypothesis, &reader, estimate.kind().complete_rows().unwrap())
+                    .unwrap();
+            let single = Centred::of_units(&hypothesis, &reader, 300, SILENT).unwrap();
+            assert!(bulk.scores.outer_square().distance(&single.scores.outer_square()) < 1e-7);
+            assert!(
+                (bulk.length - single.length).abs() < 1e-7
+                    && (bulk.kept - single.kept).abs() < 1e-12
+            );
+        }
+    }
+}
