@@ -14,6 +14,8 @@ pub struct Checks {
     m: usize,
     space: Space,
     quartets: Vec<QuartetCheck>,
+    /// The triples that count towards the joint shares, unless all do.
+    only: Option<Vec<[usize; 3]>>,
 }
 
 /// For ab|cd: the slots of ab, cd, ac, bd, ad, bc, and the places of its four triples.
@@ -72,7 +74,15 @@ impl Checks {
             pairs: [(a, b), (c, d), (a, c), (b, d), (a, d), (b, c)].map(|(i, j)| slot(i, j) as u32),
             triples: [[a, b, c], [a, b, d], [a, c, d], [b, c, d]].map(|t| place(t) as u32),
         };
-        Ok(Self { m, space, quartets: quartets.iter().map(check).collect() })
+        Ok(Self { m, space, quartets: quartets.iter().map(check).collect(), only: None })
+    }
+
+    /// The same with only some triples in the joint shares.
+    pub(crate) fn only(self, counts: impl Fn([usize; 3]) -> bool) -> Self {
+        Self {
+            only: Some(constraints::triples(self.m).filter(|&triple| counts(triple)).collect()),
+            ..self
+        }
     }
 
     /// Counts draws from one stream, on this thread.
@@ -125,7 +135,7 @@ struct Counting<'a> {
 impl Visitor for Counting<'_> {
     #[inline(always)]
     fn visit<I: Isa>(&mut self, r: &[Lanes<I>], live: u16) {
-        let Checks { m, space, quartets } = self.checks;
+        let Checks { m, space, quartets, only } = self.checks;
         let needs_positive = *space == Space::Positive;
         let (mut all, mut positivity, mut next) = (live, live, 0);
         for k in 2..*m {
@@ -146,6 +156,13 @@ impl Visitor for Counting<'_> {
                     all &= holds;
                 }
                 next += j;
+            }
+        }
+        if let Some(triples) = only {
+            (all, positivity) = (live, live);
+            for &[i, j, k] in triples {
+                all &= self.held[place([i, j, k])];
+                positivity &= !(r[slot(i, j)] * r[slot(i, k)] * r[slot(j, k)]).negative();
             }
         }
         // Where the tripods hold, the three products share a sign, so their sizes decide.

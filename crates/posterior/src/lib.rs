@@ -29,7 +29,8 @@ pub use gltm_tree::Tree;
 pub use gltm_tree::constraints::Space;
 pub use law::InverseWishart;
 pub use probabilities::{
-    Probabilities, QuartetShare, Share, TripleShare, prior_probability, probabilities,
+    Probabilities, QuartetShare, Share, TripleShare, prior_probability, prior_probability_under,
+    probabilities, probabilities_under,
 };
-pub use screen::{TripleViolation, violated_triples};
+pub use screen::{TripleViolation, violated_triples, violated_triples_under};
 pub use settings::{PosteriorError, Prior, Settings};

@@ -3,8 +3,8 @@
 use crate::{Checks, InverseWishart, PosteriorError, Settings, Tally, screen};
 use gltm_stats::effort::posterior::{self as effort, COUNTED_TOGETHER, DOUBTS, FIRST_BLOCK};
 use gltm_stats::{Matrix, Sample, tail};
-use gltm_tree::constraints::{self, Counts, choose};
-use gltm_tree::{Paths, Quartet, Tree};
+use gltm_tree::constraints::{self, Implied, choose};
+use gltm_tree::{Quartet, Tree};
 use rayon::prelude::*;
 
 /// A share of the draws.
@@ -79,9 +79,18 @@ pub fn probabilities(
     tree: Option<&Tree>,
     settings: &Settings,
 ) -> Result<Probabilities, PosteriorError> {
-    let sample = tree.map_or(Ok(sample.sorted()), |tree| sample.select(tree.names()))?;
+    probabilities_under(sample, tree.map(Implied::of_tree).as_ref(), settings)
+}
+
+/// The same for the inequalities that any model implies, such as one with links.
+pub fn probabilities_under(
+    sample: &Sample,
+    implied: Option<&Implied>,
+    settings: &Settings,
+) -> Result<Probabilities, PosteriorError> {
+    let sample = implied.map_or(Ok(sample.sorted()), |implied| sample.select(implied.names()))?;
     let law = InverseWishart::posterior(sample.correlation(), sample.dof(), settings.prior)?;
-    Job { law, names: sample.names(), tree, paths: tree.map(Paths::new), settings }.run()
+    Job { law, names: sample.names(), implied, settings }.run()
 }
 
 /// The joint probability before any data, for m variables: about 0.32 for one triple.
@@ -90,22 +99,30 @@ pub fn prior_probability(
     tree: Option<&Tree>,
     settings: &Settings,
 ) -> Result<Share, PosteriorError> {
+    prior_probability_under(m, tree.map(Implied::of_tree).as_ref(), settings)
+}
+
+/// The same for the inequalities that any model implies.
+pub fn prior_probability_under(
+    m: usize,
+    implied: Option<&Implied>,
+    settings: &Settings,
+) -> Result<Share, PosteriorError> {
     gltm_stats::check_size(m)?;
-    let names = tree.map_or(gltm_tree::numbered_names(m), |tree| tree.names().to_vec());
+    let names = implied.map_or(gltm_tree::numbered_names(m), |implied| implied.names().to_vec());
     if names.len() != m {
         return Err(gltm_stats::SampleError::Shape { values: m, variables: names.len() }.into());
     }
     let law = InverseWishart::posterior(&Matrix::identity(m), 0, settings.prior)?;
     let settings =
         &Settings { keep: 0, budget: settings.budget.min(effort::PRIOR_CHECKS), ..*settings };
-    Ok(Job { law, names: &names, tree, paths: tree.map(Paths::new), settings }.run()?.joint)
+    Ok(Job { law, names: &names, implied, settings }.run()?.joint)
 }
 
 struct Job<'a> {
     law: InverseWishart,
     names: &'a [String],
-    tree: Option<&'a Tree>,
-    paths: Option<Paths>,
+    implied: Option<&'a Implied>,
     settings: &'a Settings<'a>,
 }
 
@@ -122,12 +139,16 @@ impl Job<'_> {
             positivity: self.share(0),
             triples: Vec::new(),
             quartets: Vec::new(),
-            triple_count: choose(m, 3),
-            quartet_count: self.tree.map_or(0, |tree| Counts::of(tree).resolved),
+            triple_count: self.implied.map_or(choose(m, 3), |implied| implied.triples),
+            quartet_count: self.implied.map_or(0, |implied| implied.resolved),
             screened: false,
             quartets_sampled: false,
         };
-        let checks = (found.triple_count + found.quartet_count) as f64;
+        if found.triple_count == 0 && self.implied.is_some() {
+            let all = self.share(self.settings.draws as u64);
+            return Ok(Probabilities { joint: all, positivity: all, ..found });
+        }
+        let checks = (choose(m, 3) + found.quartet_count) as f64;
         let affordable =
             (self.settings.budget / self.settings.draws as f64).min(COUNTED_TOGETHER as f64);
         found.screened = m > FIRST_BLOCK && checks > affordable;
@@ -156,23 +177,45 @@ impl Job<'_> {
     }
 
     fn resolve(&self, four: [usize; 4]) -> Option<Quartet> {
-        self.paths.as_ref()?.resolve(four)
+        self.implied?.resolve(four)
     }
 
-    fn count(&self, law: &InverseWishart, quartets: &[Quartet]) -> Result<Tally, PosteriorError> {
+    /// The model, if it leaves some triples free.
+    fn with_links(&self) -> Option<&Implied> {
+        self.implied.filter(|implied| implied.tree().is_none())
+    }
+
+    fn has_triple(&self, triple: [usize; 3]) -> bool {
+        self.implied.is_none_or(|implied| implied.has_triple(triple))
+    }
+
+    /// Counts on some of the variables, or on all. The quartets are by their places among those.
+    fn count(
+        &self,
+        block: Option<&[usize]>,
+        quartets: &[Quartet],
+    ) -> Result<Tally, PosteriorError> {
         let Settings { draws, space, seed, control, .. } = *self.settings;
+        let marginal = block.map(|block| self.law.marginal(block)).transpose()?;
+        let law = marginal.as_ref().unwrap_or(&self.law);
         let is_single = law.m() < self.law.m() && law.m() <= 4;
         let control = if is_single { control.quiet() } else { control };
-        Checks::new(law.m(), quartets, space)?.count_parallel(law, draws, seed, control)
+        let mut checks = Checks::new(law.m(), quartets, space)?;
+        if self.with_links().is_some() {
+            checks = checks
+                .only(|triple| self.has_triple(triple.map(|i| block.map_or(i, |block| block[i]))));
+        }
+        checks.count_parallel(law, draws, seed, control)
     }
 
     fn count_all(&self, found: &mut Probabilities) -> Result<Singles, PosteriorError> {
         let m = self.law.m();
         let fours = constraints::fours(if found.quartet_count > 0 { m } else { 0 });
         let quartets: Vec<Quartet> = fours.filter_map(|four| self.resolve(four)).collect();
-        let tally = self.count(&self.law, &quartets)?;
+        let tally = self.count(None, &quartets)?;
         (found.joint.hits, found.positivity.hits) = (tally.joint, tally.positivity);
         let triples = constraints::triples(m)
+            .filter(|&triple| self.has_triple(triple))
             .filter_map(|triple| Some((tally.triple(triple)?, triple)))
             .collect();
         Ok((triples, tally.quartets.into_iter().zip(quartets).collect()))
@@ -181,11 +224,11 @@ impl Job<'_> {
     fn count_doubtful(&self, found: &mut Probabilities) -> Result<Singles, PosteriorError> {
         let (r, dof, keep) = (self.law.centre(), self.law.excess(), self.settings.keep);
         let most = DOUBTS.max(keep);
-        let triples = screen::triples(r, dof, self.settings.space, most);
+        let triples = screen::triples(r, dof, self.settings.space, self.with_links(), most);
         let seed = self.settings.seed.child("quartets", 0);
         let nothing = (screen::Doubts { ranked: Vec::new(), complete: true }, false);
         let (quartets, sampled) =
-            self.tree.map_or(nothing, |tree| screen::quartets(r, dof, tree, most, seed));
+            self.implied.map_or(nothing, |implied| screen::quartets(r, dof, implied, most, seed));
         found.quartets_sampled = sampled;
 
         let mut doubts: Vec<(f64, Vec<usize>)> = Vec::new();
@@ -194,10 +237,18 @@ impl Job<'_> {
         doubts.sort_by(|a, b| b.0.total_cmp(&a.0));
         let cover = (triples.complete && quartets.complete, quartets.complete);
         found.joint = self.on_blocks(&doubts, cover, |tally| tally.joint)?;
-        let signs = screen::signs(r, dof, DOUBTS);
-        let doubts: Vec<_> = signs.uncertain().map(|(z, pair)| (z, pair.to_vec())).collect();
-        found.positivity =
-            self.on_blocks(&doubts, (signs.complete, true), |tally| tally.positivity)?;
+        // A triple can break positivity only where it breaks its tripod constraint.
+        let (doubts, complete): (Vec<_>, bool) = match self.with_links() {
+            Some(_) => (
+                triples.uncertain().map(|(z, triple)| (z, triple.to_vec())).collect(),
+                triples.complete,
+            ),
+            None => {
+                let signs = screen::signs(r, dof, DOUBTS);
+                (signs.uncertain().map(|(z, pair)| (z, pair.to_vec())).collect(), signs.complete)
+            }
+        };
+        found.positivity = self.on_blocks(&doubts, (complete, true), |tally| tally.positivity)?;
 
         let triples: Vec<[usize; 3]> = triples.ranked.iter().take(keep).map(|t| t.1).collect();
         let mut quartets: Vec<Quartet> = quartets.ranked.iter().take(keep).map(|q| q.1).collect();
@@ -212,9 +263,8 @@ impl Job<'_> {
         }
         quartets.sort_unstable();
         quartets.dedup();
-        let triple = |t: [usize; 3]| Ok((self.count(&self.law.marginal(&t)?, &[])?.joint, t));
-        let quartet =
-            |q: Quartet| Ok((self.count(&self.law.marginal(&q)?, &[[0, 1, 2, 3]])?.quartets[0], q));
+        let triple = |t: [usize; 3]| Ok((self.count(Some(&t), &[])?.joint, t));
+        let quartet = |q: Quartet| Ok((self.count(Some(&q), &[[0, 1, 2, 3]])?.quartets[0], q));
         Ok((
             triples.into_par_iter().map(triple).collect::<Result<_, PosteriorError>>()?,
             quartets.into_par_iter().map(quartet).collect::<Result<_, PosteriorError>>()?,
@@ -250,7 +300,7 @@ impl Job<'_> {
             let whole = !complete && m <= size;
             let others: Vec<usize> = (0..m).filter(|v| !block.contains(v)).collect();
             block.extend(others.iter().take(if whole { m } else { 3 }));
-            share.hits = hits(&self.count(&self.law.marginal(&block)?, &quartets)?);
+            share.hits = hits(&self.count(Some(&block), &quartets)?);
             let covered = whole && quartets_listed;
             share.upper_bound = share.hits > 0 && !(covered || complete && taken == doubts.len());
             if !share.upper_bound {

@@ -5,9 +5,9 @@
 
 use gltm_linalg::{Matrix, pairs};
 use gltm_stats::effort::posterior::{SAMPLED_QUARTETS, SCREENED_QUARTETS};
-use gltm_stats::{Largest, Sample, Seed, tail};
-use gltm_tree::constraints::{self, Space, choose};
-use gltm_tree::{Paths, Quartet, Tree};
+use gltm_stats::{Largest, Sample, SampleError, Seed, tail};
+use gltm_tree::Quartet;
+use gltm_tree::constraints::{self, Implied, Space, choose};
 use rayon::prelude::*;
 
 /// A constraint that holds by this many standard errors fails in under 1e-11 of draws.
@@ -38,7 +38,12 @@ fn fisher_z(r: f64, dof: f64) -> f64 {
 }
 
 /// The triples by their partial correlation nearest zero, made positive where they are violated.
-fn rank_triples(r: &Matrix, space: Space, keep: usize) -> Vec<(f64, [usize; 3])> {
+fn rank_triples(
+    r: &Matrix,
+    space: Space,
+    among: Option<&Implied>,
+    keep: usize,
+) -> Vec<(f64, [usize; 3])> {
     let weight = r.map(|rho| 1.0 / (1.0 - rho * rho));
     let with_last = |mut worst: Largest<[usize; 3]>, k: usize| {
         for j in 1..k {
@@ -52,7 +57,11 @@ fn rank_triples(r: &Matrix, space: Space, keep: usize) -> Vec<(f64, [usize; 3])>
                     let lowest = x.min(y).min(z);
                     score = score.max(-lowest * lowest.abs());
                 }
-                worst.offer(score, [i, j, k]);
+                if score >= worst.threshold()
+                    && among.is_none_or(|among| among.has_triple([i, j, k]))
+                {
+                    worst.offer(score, [i, j, k]);
+                }
             }
         }
         worst
@@ -63,9 +72,16 @@ fn rank_triples(r: &Matrix, space: Space, keep: usize) -> Vec<(f64, [usize; 3])>
     worst.into_sorted().into_iter().map(root).collect()
 }
 
-pub(crate) fn triples(r: &Matrix, dof: f64, space: Space, keep: usize) -> Doubts<[usize; 3]> {
-    let ranked = rank_triples(r, space, keep).into_iter().map(|(p, t)| (fisher_z(p, dof), t));
-    Doubts::new(ranked.collect(), Some(choose(r.rows(), 3)))
+pub(crate) fn triples(
+    r: &Matrix,
+    dof: f64,
+    space: Space,
+    among: Option<&Implied>,
+    keep: usize,
+) -> Doubts<[usize; 3]> {
+    let ranked =
+        rank_triples(r, space, among, keep).into_iter().map(|(p, t)| (fisher_z(p, dof), t));
+    Doubts::new(ranked.collect(), Some(among.map_or(choose(r.rows(), 3), |among| among.triples)))
 }
 
 /// The pairs whose sign may differ from the pattern that the best connected variable sets.
@@ -83,11 +99,11 @@ pub(crate) fn signs(r: &Matrix, dof: f64, keep: usize) -> Doubts<[usize; 2]> {
 pub(crate) fn quartets(
     r: &Matrix,
     dof: f64,
-    tree: &Tree,
+    implied: &Implied,
     keep: usize,
     seed: Seed,
 ) -> (Doubts<Quartet>, bool) {
-    let (m, paths) = (tree.leaves(), Paths::new(tree));
+    let m = r.rows();
     // The variance leaves out the covariances of the four correlations, so it is doubled.
     let doubt = |[a, b, c, d]: Quartet| {
         let (ab, cd, ac, bd) = (r[(a, b)], r[(c, d)], r[(a, c)], r[(b, d)]);
@@ -96,13 +112,13 @@ pub(crate) fn quartets(
         ((ac * bd).abs() - (ab * cd).abs()) * (0.5 * dof / variance).sqrt()
     };
     let offer = |mut worst: Largest<Quartet>, four: [usize; 4]| {
-        if let Some([a, b, c, d]) = paths.resolve(four) {
+        if let Some([a, b, c, d]) = implied.resolve(four) {
             worst.offer(doubt([a, b, c, d]).max(doubt([a, b, d, c])), [a, b, c, d]);
         }
         worst
     };
     let empty = || Largest::new(keep);
-    let resolved = constraints::Counts::of(tree).resolved;
+    let resolved = implied.resolved;
     if resolved == 0 {
         return (Doubts::new(Vec::new(), Some(0)), false);
     }
@@ -110,8 +126,7 @@ pub(crate) fn quartets(
     let worst = if sampled {
         let mut stream = seed.stream(0);
         let random = (0..SAMPLED_QUARTETS).map(|_| std::array::from_fn(|_| stream.below(m)));
-        let mut fours: Vec<[usize; 4]> =
-            random.chain(constraints::defining_quartets(tree)).collect();
+        let mut fours: Vec<[usize; 4]> = random.chain(implied.defining_quartets()).collect();
         fours.iter_mut().for_each(|four| four.sort_unstable());
         fours.retain(|four| four.is_sorted_by(|a, b| a < b));
         fours.sort_unstable();
@@ -138,9 +153,21 @@ pub struct TripleViolation {
 
 /// The `keep` triples that break the tripod constraint most clearly; fewer if fewer break it.
 pub fn violated_triples(sample: &Sample, keep: usize) -> Vec<TripleViolation> {
-    let sample = sample.sorted();
+    violated(&sample.sorted(), None, keep)
+}
+
+/// The same among the triples that a model constrains.
+pub fn violated_triples_under(
+    sample: &Sample,
+    implied: &Implied,
+    keep: usize,
+) -> Result<Vec<TripleViolation>, SampleError> {
+    Ok(violated(&sample.select(implied.names())?, Some(implied), keep))
+}
+
+fn violated(sample: &Sample, among: Option<&Implied>, keep: usize) -> Vec<TripleViolation> {
     let dof = sample.dof() as f64 - 2.0;
-    let ranked = rank_triples(sample.correlation(), Space::Signed, keep).into_iter();
+    let ranked = rank_triples(sample.correlation(), Space::Signed, among, keep).into_iter();
     let describe = |(partial, triple): (f64, [usize; 3])| TripleViolation {
         variables: triple.map(|i| sample.names()[i].clone()),
         partial_correlation: partial,

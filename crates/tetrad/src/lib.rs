@@ -31,7 +31,7 @@ pub use gltm_tree::{Quartet, Tree};
 pub use joint::{JointTest, MAX_TETRADS, bootstrap, joint_test, statistic};
 pub use moments::{Form, covariance, unbiased_minor, variance};
 pub use quartets::{complete_basis, defining_quartets};
-pub use scan::{MAX_SCAN_VARIABLES, Scan, scan};
+pub use scan::{MAX_SCAN_VARIABLES, Scan, scan, scan_under};
 pub use single::Tetrad;
 pub use split::{SplitTest, split_test};
 

@@ -4,8 +4,8 @@ use crate::{Form, Quartet, Tetrad, TetradError};
 use gltm_linalg::Matrix;
 use gltm_linalg::simd::{self, Isa, Kernel, Lanes, MAX_WIDTH};
 use gltm_stats::{Cancelled, Control, Largest, Sample};
-use gltm_tree::constraints::{Counts, choose};
-use gltm_tree::{Paths, Tree};
+use gltm_tree::Tree;
+use gltm_tree::constraints::{Implied, choose};
 use rayon::prelude::*;
 
 /// The most variables that [`scan`] takes; they have 1.2e11 tetrads.
@@ -28,7 +28,18 @@ pub fn scan(
     keep: usize,
     control: Control,
 ) -> Result<Scan, TetradError> {
-    let sorted = tree.map_or(Ok(sample.sorted()), |tree| sample.select(tree.names()))?;
+    scan_under(sample, tree.map(Implied::of_tree).as_ref(), form, keep, control)
+}
+
+/// The same for the tetrads that any model makes vanish, such as one with links.
+pub fn scan_under(
+    sample: &Sample,
+    implied: Option<&Implied>,
+    form: Form,
+    keep: usize,
+    control: Control,
+) -> Result<Scan, TetradError> {
+    let sorted = implied.map_or(Ok(sample.sorted()), |implied| sample.select(implied.names()))?;
     let m = sorted.m();
     if m > MAX_SCAN_VARIABLES {
         return Err(TetradError::TooManyVariables(m));
@@ -37,7 +48,7 @@ pub fn scan(
     let pad =
         |a: &Matrix| Matrix::from_fn(m + MAX_WIDTH, m, |i, j| if i < m { a[(i, j)] } else { 0.0 });
     let (r, lengths) =
-        (pad(sorted.correlation()), tree.map(|tree| pad(Paths::new(tree).lengths())));
+        (pad(sorted.correlation()), implied.map(|implied| pad(implied.paths().lengths())));
     let extra = if form == Form::Unbiased { 2.0 / sorted.dof() as f64 } else { 0.0 };
     let task = control.task("tetrads", choose(m, 4) as usize);
     let empty = || Largest::new(keep);
@@ -55,7 +66,7 @@ pub fn scan(
     let worst = lasts.try_fold(empty, ending_in).try_reduce(empty, |a, b| Ok(a.merge(b)))?;
     let estimate = |(_, quartet): (f64, Quartet)| Tetrad::at(&sorted, quartet, form);
     Ok(Scan {
-        count: tree.map_or(3 * choose(m, 4), |tree| Counts::of(tree).equalities()),
+        count: implied.map_or(3 * choose(m, 4), |implied| implied.equalities),
         worst: worst.into_sorted().into_iter().map(estimate).collect(),
     })
 }
