@@ -28,7 +28,7 @@ fn tree_files_have_their_counts() {
         drafts.iter().for_each(|draft| {
             assert_eq!(format!("{file}\t{}\t{}", drafts.len(), draft.leaves()), line)
         });
-        assert_eq!(drafts[0].build().is_ok(), file != "nhx_adh.nhx", "{file}");
+        assert_eq!(drafts[0].network().is_ok(), file != "nhx_adh.nhx", "{file}");
     }
 }
 
@@ -203,4 +203,47 @@ fn robust_indices_of_items_and_a_sorted_exam() {
     let exam = folder.json("gltm test lsat7.csv --tree star");
     assert!((0.01..0.06).contains(&exam["p_value"].as_f64().unwrap()));
     assert!(exam["sample"]["independent_groups"].is_null());
+}
+
+#[test]
+#[ignore = "needs GLTM_CORPUS"]
+fn questionnaires_with_correlated_factors() {
+    let folder = data();
+    for (arguments, printed) in [
+        ("bfi.csv --tree bfi.lav --continuous --missing listwise", "4165.467 265 0.0777 0.7824"),
+        ("bfi.csv --tree bfi.lav --continuous", "4674.263 265 0.0771 0.7763"),
+        ("spi.csv --tree spi27.lav --continuous", "56956.63 8559 0.0376 0.8298"),
+    ] {
+        crate::links::assert_indices(&folder.json(&format!("gltm fit {arguments}")), printed);
+    }
+    let scaled =
+        &folder.json("gltm fit bfi.csv --tree bfi.lav --missing listwise")["fit"]["scaled"];
+    for (key, reference) in [("rmsea", 0.0943), ("cfi", 0.7515)] {
+        assert!((scaled[key].as_f64().unwrap() - reference).abs() < 0.01, "{key}");
+    }
+    let whole = folder.json("gltm test bfi.csv --tree bfi.lav");
+    assert_eq!((&whole["sample"]["n"], &whole["verdict"]), (&json!(2800), &json!("rejected")));
+}
+
+#[test]
+#[ignore = "needs GLTM_CORPUS"]
+fn arctic_admixtures() {
+    let folder = data();
+    let as_frequencies = r#"NR > 1 { for (i = 1; i <= NF; i++) { split($i, n, ","); $i = n[1] / (n[1] + n[2]) } } 1"#;
+    folder.text(&format!("gzip -dc arctic.treemix.gz | awk '{as_frequencies}' > frequencies.txt"));
+    assert_prints(
+        &folder.json("gltm fit frequencies.txt --tree arctic_treemix.nwk")["fit"]["chi_square"],
+        "4119.8",
+    );
+    let migration = "0.2 NA NA NA Malta (((Anzick,Aymara),Athabascan),USR1)";
+    folder.write(
+        "one.treeout",
+        format!("{}\n{migration}\n", folder.read("arctic_treemix.nwk").trim()),
+    );
+    let fit = &folder.json("gltm fit frequencies.txt --tree one.treeout")["fit"];
+    assert_prints(&fit["chi_square"], "2809.6");
+    assert_prints(&fit["links"][0]["share"], "0.35");
+    let four = folder
+        .json(&format!("gltm fit arctic.csv --tree {}", corpus("trees/treemix.treeout").display()));
+    assert_eq!(four["fit"]["links"].as_array().unwrap().len(), 4);
 }

@@ -3,6 +3,7 @@
 mod answers;
 mod browser;
 mod corpus;
+mod links;
 mod manual;
 mod memory;
 mod mistakes;

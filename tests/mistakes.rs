@@ -116,7 +116,7 @@ fn fits() {
     for dependence in [Dependence::Blocks(0), Dependence::Clusters(vec![0, 1])] {
         assert!(estimate().with_dependence(dependence).is_err());
     }
-    assert!(gltm_fit::fit(&estimate(), &"(a,b,c);".parse().unwrap(), SILENT).is_err());
+    assert!(gltm_fit::fit(&estimate(), &"(a,b,c);".parse::<Tree>().unwrap(), SILENT).is_err());
     let fit = gltm_fit::fit(&estimate(), model().tree(), SILENT).unwrap();
     assert!(fit.residual(11, 0).is_none() && !fit.at_bound(99));
     for alpha in [0.0, 1.0, f64::NAN] {

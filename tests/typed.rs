@@ -69,6 +69,5 @@ fn faulty_files_are_refused_with_their_cause() {
             "clean.csv --tree misspelt.nwk",
             &["no column `speling`; did you mean `spelling`?"],
         );
-        refuses("clean.csv --tree cross_loading.lav", &["`recall` has two parents", "no tree"]);
     }
 }

@@ -8,7 +8,7 @@ use crate::{AnalysisError, Control, Judgement, PValue, Settings, Verdict, judge}
 use gltm_fit::{Estimate, Fit, FitError, Indices};
 use gltm_stats::{Sample, effort};
 use gltm_tetrad::{Form, defining_quartets, joint_test};
-use gltm_tree::{Tree, binary_trees};
+use gltm_tree::{AsNetwork, Network, Tree, binary_trees};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -29,9 +29,9 @@ pub enum Method {
 /// One tree among several.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Candidate {
-    /// Its Newick, with the fitted edges.
+    /// Its text, with the fitted edges if that is Newick.
     pub tree: String,
-    /// Its Newick without them.
+    /// Its text without them.
     pub topology: String,
     /// For a given tree, its place among them from 1.
     pub given: Option<usize>,
@@ -98,9 +98,13 @@ fn rank(fits: &mut [Fit]) {
     fits.sort_by_cached_key(|fit| std::cmp::Reverse((fit.log_likelihood() * 1e4).round() as i64));
 }
 
-fn fit_all(estimate: &Estimate, trees: &[Tree], control: Control) -> Result<Vec<Fit>, FitError> {
+fn fit_all(
+    estimate: &Estimate,
+    trees: &[impl AsNetwork],
+    control: Control,
+) -> Result<Vec<Fit>, FitError> {
     let task = control.task("fitting trees", trees.len());
-    let fit = |tree: &Tree| {
+    let fit = |tree| {
         task.advance(1)?;
         gltm_fit::fit(estimate, tree, control.quiet())
     };
@@ -132,7 +136,7 @@ fn judge_all(
 impl Exploration {
     pub(crate) fn of_given(
         estimate: &Estimate,
-        trees: &[Tree],
+        trees: &[Network],
         settings: &Settings,
         control: Control,
     ) -> Result<Self, AnalysisError> {
@@ -153,19 +157,24 @@ impl Exploration {
             .unwrap_or(&self.judged[0])
     }
 
-    pub(crate) fn candidates(&self, complete: Option<&Sample>, given: &[Tree]) -> Vec<Candidate> {
-        let given: Vec<_> = given.iter().map(Tree::splits).collect();
+    pub(crate) fn candidates(
+        &self,
+        complete: Option<&Sample>,
+        given: &[Network],
+    ) -> Vec<Candidate> {
+        let given: Vec<_> = given.iter().map(Network::shape).collect();
         let describe = |judged: &Judgement| {
-            let (tree, indices) = (judged.fit.tree(), Indices::new(&judged.fit));
+            let (tree, indices) = (judged.fit.network(), Indices::new(&judged.fit));
             let thesis =
                 complete.filter(|_| (4..=effort::tetrads::CANDIDATE).contains(&tree.leaves()));
-            let thesis =
-                thesis.map(|sample| joint_test(sample, &defining_quartets(tree), Form::Unbiased));
-            let (splits, verdict) = (tree.splits(), judged.verdict().0);
+            let thesis = thesis
+                .zip(tree.as_tree())
+                .map(|(sample, tree)| joint_test(sample, &defining_quartets(tree), Form::Unbiased));
+            let (shape, verdict) = (tree.shape(), judged.verdict().0);
             Candidate {
                 tree: tree.to_string(),
                 topology: tree.topology().to_string(),
-                given: given.iter().position(|other| *other == splits).map(|place| place + 1),
+                given: given.iter().position(|other| *other == shape).map(|place| place + 1),
                 log_likelihood: judged.fit.log_likelihood(),
                 chi_square: indices.chi_square,
                 df: indices.df,

@@ -31,6 +31,14 @@ impl Judgement {
 
     /// The verdict at the level that it was tested at, with the reason if it is inconclusive.
     pub fn verdict(&self) -> (Verdict, Option<Reason>) {
-        Verdict::of(self.fit.estimate(), self.test.as_ref(), self.alpha)
+        let m = self.fit.estimate().m();
+        match Verdict::of(self.fit.estimate(), self.test.as_ref(), self.alpha) {
+            (verdict, Some(Reason::NothingToTest))
+                if self.fit.network().terms().len() >= m * (m - 1) / 2 =>
+            {
+                (verdict, Some(Reason::Saturated))
+            }
+            other => other,
+        }
     }
 }

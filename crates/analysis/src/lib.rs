@@ -38,6 +38,7 @@ mod transform;
 mod verdict;
 
 pub use answer::{Answer, Recorded, SCHEMA_VERSION, Said, SampleInfo, Setting};
+pub use blocks::GroupRow;
 pub use commands::constraints::{
     ConstraintRow, Constraints, ConstraintsBody, ConstraintsOptions, constraints,
 };
@@ -48,7 +49,7 @@ pub use commands::fit::{FitBody, fit};
 pub use commands::posterior::{PosteriorBody, PosteriorOptions, posterior};
 pub use commands::search::{SearchBody, SearchOptions, SupportInfo, search};
 pub use commands::simulate::{Simulation, SimulationOptions};
-pub use commands::test::{GroupRow, Nearby, TestBody, test};
+pub use commands::test::{Nearby, TestBody, test, test_networks};
 pub use commands::tetrads::{TetradsBody, tetrads};
 pub use dataset::{Dataset, RowName};
 pub use error::{AnalysisError, Conflict, CurveFault, TreeFault};

@@ -1,31 +1,15 @@
 //! Parts of a tree in the user's own names.
 
-use gltm_stats::Listing;
-use gltm_tree::{Split, Tree, TreeError, is_at_bound};
+use gltm_tree::{Network, Split, Tree, TreeError, is_at_bound};
 use itertools::Itertools;
 use serde::Serialize;
 
-/// Leaves as a set, cut to the first few.
-fn set(tree: &Tree, leaves: &[usize]) -> String {
-    let listing = Listing::of(&tree.names_of(leaves), if leaves.len() > 4 { 3 } else { 4 });
-    match listing.more() {
-        0 => format!("{{{listing}}}"),
-        more => format!("{{{}, +{more}}}", listing.shown()),
+/// The branch that leaves `from` through its neighbour `next`. With links it is named by that node.
+pub(crate) fn branch(network: &Network, from: usize, next: usize) -> String {
+    match network.as_tree().filter(|_| next > from) {
+        Some(tree) => network.set_name(&tree.branch(from, next)),
+        None => network.node_name(next),
     }
-}
-
-/// A leaf's name, a hidden node's label, or else the leaves below it.
-pub(crate) fn node(tree: &Tree, node: usize) -> String {
-    match tree.label(node) {
-        Some(label) => label.into(),
-        None if node == tree.root() => "(centre)".into(),
-        None => set(tree, tree.below(node)),
-    }
-}
-
-/// The branch that leaves `from` through its neighbour `next`.
-pub(crate) fn branch(tree: &Tree, from: usize, next: usize) -> String {
-    if next < from { node(tree, next) } else { set(tree, &tree.branch(from, next)) }
 }
 
 /// How a found tree differs from a given one. Each split is named by its smaller side.

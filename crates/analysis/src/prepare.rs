@@ -6,7 +6,7 @@ use crate::{AnalysisError, Conflict, Control, Dataset, Description, InputNote, N
 use crate::{SampleInfo, Scale, Settings, Transform, noticed};
 use gltm_fit::{Dependence, Estimate, FitError, Grouping, RowSettings};
 use gltm_stats::Sample;
-use gltm_tree::Tree;
+use gltm_tree::Network;
 
 /// What every answer to a dataset starts from.
 pub(crate) struct Prepared {
@@ -18,7 +18,7 @@ pub(crate) struct Prepared {
 /// For commands that fit a model.
 pub(crate) fn for_fitting(
     dataset: Dataset,
-    tree: Option<&Tree>,
+    tree: Option<&Network>,
     settings: &Settings,
     control: Control,
 ) -> Result<(Estimate, Prepared), AnalysisError> {
@@ -30,7 +30,7 @@ pub(crate) fn for_fitting(
 /// estimate, and only if `estimates_items`.
 pub(crate) fn for_evidence(
     dataset: Dataset,
-    tree: Option<&Tree>,
+    tree: Option<&Network>,
     settings: &Settings,
     estimates_items: bool,
     control: Control,
@@ -56,12 +56,13 @@ pub(crate) fn for_evidence(
 /// Checks a dataset against the tree and the settings, and drops the rows that are not to be used.
 fn admit(
     mut dataset: Dataset,
-    tree: Option<&Tree>,
+    tree: Option<&Network>,
     settings: &Settings,
 ) -> Result<(Dataset, SampleInfo), AnalysisError> {
     settings.check()?;
     check_variables(dataset.names(), tree)?;
-    let variables = tree.map_or_else(|| dataset.names().to_vec(), Tree::written_names);
+    let variables =
+        tree.map_or_else(|| dataset.names().to_vec(), |model| model.tree().written_names());
     let rows_read = dataset.n();
     if let Some(transform) = settings.transform {
         transform.apply(&mut dataset, settings.scale)?;
@@ -91,8 +92,8 @@ fn drop_rows_with_gaps(dataset: &mut Dataset, listwise: bool) -> Result<(), Anal
     Ok(())
 }
 
-fn check_variables(names: &[String], tree: Option<&Tree>) -> Result<(), AnalysisError> {
-    let is_leaf = |tree: &Tree, name| tree.names().binary_search(name).is_ok();
+fn check_variables(names: &[String], tree: Option<&Network>) -> Result<(), AnalysisError> {
+    let is_leaf = |tree: &Network, name| tree.names().binary_search(name).is_ok();
     if tree.is_some_and(|tree| {
         tree.leaves() != names.len() || !names.iter().all(|name| is_leaf(tree, name))
     }) {

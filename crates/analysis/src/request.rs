@@ -2,7 +2,7 @@
 
 use crate::blocks::TetradOptions;
 use crate::{ConstraintsOptions, CvaOptions, PosteriorOptions, Reading, SearchOptions, Settings};
-use gltm_tree::{Tree, TreeError, format};
+use gltm_tree::{Network, Tree, TreeError, format};
 
 /// A command, with all that says how to carry it out.
 #[derive(Clone, Debug)]
@@ -66,26 +66,32 @@ pub enum Given {
     Trees {
         /// What messages call them, such as a file's name.
         source: String,
-        /// The trees.
-        trees: Vec<Tree>,
+        /// The trees, each with its links.
+        trees: Vec<Network>,
     },
 }
 
 impl Given {
-    /// The trees in Newick, NEXUS or lavaan text; or the word `star`.
+    /// The trees in Newick, NEXUS, TreeMix or lavaan text; or the word `star`.
     pub fn parse(source: &str, text: &str) -> Result<Self, TreeError> {
         if text.eq_ignore_ascii_case("star") {
             return Ok(Self::Star);
         }
         let trees =
-            format::parse(text)?.iter().map(|draft| draft.build()).collect::<Result<_, _>>()?;
+            format::parse(text)?.iter().map(|draft| draft.network()).collect::<Result<_, _>>()?;
         Ok(Self::Trees { source: source.into(), trees })
     }
 }
 
 impl From<Tree> for Given {
     fn from(tree: Tree) -> Self {
-        Self::Trees { source: "the tree".into(), trees: vec![tree] }
+        Network::from(tree).into()
+    }
+}
+
+impl From<Network> for Given {
+    fn from(network: Network) -> Self {
+        Self::Trees { source: "the tree".into(), trees: vec![network] }
     }
 }
 

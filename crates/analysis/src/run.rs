@@ -3,6 +3,7 @@
 use crate::select::{self, Need, Trees};
 use crate::{AnalysisError, Answer, Command, Conflict, Control, Frame, Opt, Request};
 use crate::{ConstraintsBody, CvaBody, FitBody, PosteriorBody, SearchBody, TestBody, TetradsBody};
+use gltm_tree::{AsNetwork, Network};
 use serde::Serialize;
 
 /// The answer to a request, by its command.
@@ -46,7 +47,7 @@ fn carry_out(frame: &Frame, request: &Request, control: Control) -> Result<Outco
     Ok(match &request.command {
         Command::Test => {
             let (dataset, trees) = variables(trees, Need::Rows)?;
-            Outcome::Test(crate::test(dataset, &trees, settings, control)?.into())
+            Outcome::Test(crate::test_networks(dataset, &trees, settings, control)?.into())
         }
         Command::Fit => {
             let (dataset, trees) = variables(trees, Need::Rows)?;
@@ -56,19 +57,19 @@ fn carry_out(frame: &Frame, request: &Request, control: Control) -> Result<Outco
         Command::Search(options) => {
             let (dataset, trees) = variables(trees, Need::Rows)?;
             Outcome::Search(
-                crate::search(dataset, trees.first(), *options, settings, control)?.into(),
+                crate::search(dataset, first(&trees), *options, settings, control)?.into(),
             )
         }
         Command::Posterior(options) => {
             let (dataset, trees) = variables(trees, Need::Moments(Vec::new()))?;
             Outcome::Posterior(
-                crate::posterior(dataset, trees.first(), *options, settings, control)?.into(),
+                crate::posterior(dataset, first(&trees), *options, settings, control)?.into(),
             )
         }
         Command::Tetrads(options) => {
             let (dataset, trees) = variables(trees, Need::Moments(options.chosen_variables()))?;
             Outcome::Tetrads(
-                crate::tetrads(dataset, trees.first(), options, settings, control)?.into(),
+                crate::tetrads(dataset, first(&trees), options, settings, control)?.into(),
             )
         }
         Command::Constraints(options) => {
@@ -77,7 +78,11 @@ fn carry_out(frame: &Frame, request: &Request, control: Control) -> Result<Outco
         }
         Command::Cva(columns, options) => {
             let (curves, trees) = select::curves(frame, request, columns, trees, control)?;
-            Outcome::Cva(crate::cva(curves, trees.first(), *options, settings, control)?.into())
+            Outcome::Cva(crate::cva(curves, first(&trees), *options, settings, control)?.into())
         }
     })
+}
+
+fn first(trees: &[Network]) -> Option<&dyn AsNetwork> {
+    Some(trees.first()?)
 }

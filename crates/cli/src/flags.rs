@@ -205,8 +205,7 @@ pub enum Set {
     Complete,
 }
 
-const TREE: &str =
-    "A file or the text itself: Newick, NEXUS, lavaan's f =~ a + b + c, or the word star";
+const TREE: &str = "A file or the text itself: Newick (also extended), NEXUS, TreeMix's .treeout, lavaan's =~ and ~~ lines, or the word star";
 
 #[derive(Args)]
 pub struct Test {

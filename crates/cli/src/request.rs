@@ -188,7 +188,7 @@ pub fn frame(path: &Path) -> Result<Frame> {
 /// Reads an argument of --tree as a file or as text.
 pub fn tree(argument: &str) -> Result<Given> {
     let looks_like_text = argument.trim_start().starts_with(['(', '[', '#'])
-        || argument.contains("=~")
+        || ["=~", "= ~", "~~"].iter().any(|operator| argument.contains(operator))
         || argument.ends_with(';');
     if argument.eq_ignore_ascii_case("star") || looks_like_text && !Path::new(argument).exists() {
         return Given::parse("--tree", argument).context("--tree");

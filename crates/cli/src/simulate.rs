@@ -28,12 +28,15 @@ pub fn run(flags: &Simulate, cli: &Cli) -> Result<()> {
     };
     let simulation = Simulation::new(&options, cli.seed).map_err(worded)?;
     let whole = cli.json.then(|| simulation.answer()).transpose().map_err(worded)?;
-    output.save(Some(&simulation.tree().to_string()), None)?;
+    output.save(Some(&simulation.network().to_string()), None)?;
     if let Some(answer) = whole {
         return print(&(serde_json::to_string(&answer)? + "\n")).map(drop);
     }
     match simulation.has_random_edges() {
         _ if cli.quiet => (),
+        true if !simulation.network().is_newick() => {
+            remark("The edges and links were drawn at random.")
+        }
         true if flags.newick.is_none() => {
             remark("The edges were drawn at random; --newick FILE saves the tree.")
         }

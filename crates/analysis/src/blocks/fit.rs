@@ -1,9 +1,11 @@
 //! A fitted tree.
 
-use crate::{AnalysisError, Control, FitNote, Note, naming};
-use gltm_fit::{Fit, Indices, MIN_UNITS};
+use super::LinkRow;
+use super::uncertainty::Uncertainty;
+use crate::{AnalysisError, Control, FitNote, Note};
+use gltm_fit::{Fit, Indices};
 use gltm_linalg::pairs;
-use gltm_tree::{Tree, is_at_bound};
+use gltm_tree::{Network, is_at_bound};
 use serde::Serialize;
 
 /// A maximum likelihood fit.
@@ -33,15 +35,20 @@ pub struct FitBlock {
     pub largest_residual: Option<Residual>,
     /// The edges: the leaves' in the tree's order, and then the inner ones.
     pub edges: Vec<EdgeRow>,
+    /// The links.
+    pub links: Vec<LinkRow>,
     /// The variables in the tree's order, which is that of the matrices below.
     pub variables: Vec<String>,
     /// The correlations that the tree implies.
     pub implied: Vec<Vec<f64>>,
     /// The observed less the implied; `None` for a pair that is never observed together.
     pub residuals: Vec<Vec<Option<f64>>>,
-    /// The tree with its correlations and support, for drawing.
+    /// The model with its estimates and support, for drawing.
     #[serde(skip)]
-    pub tree: Tree,
+    pub network: Network,
+    /// The nodes at the bound of what is admissible, apart from those whose edge is at ±1.
+    #[serde(skip)]
+    bounded: Vec<String>,
 }
 
 /// Indices whose χ² averages its degrees of freedom under a true tree. See [`Indices::scaled`].
@@ -86,7 +93,7 @@ pub struct EdgeRow {
     pub parent: String,
     /// The leaves below it.
     pub leaves: Vec<String>,
-    /// Its correlation.
+    /// Its correlation; or if the node has further parents, its standardised coefficient.
     pub correlation: f64,
     /// The standard error to quote; `None` at a bound or where the data do not determine the edge.
     pub standard_error: Option<f64>,
@@ -104,50 +111,59 @@ pub struct EdgeRow {
 
 impl EdgeRow {
     /// The edges of a tree that carries its correlations, without standard errors.
-    pub(crate) fn all(tree: &Tree) -> impl Iterator<Item = (usize, Self)> {
-        let row = move |edge: usize| Self {
-            node: naming::node(tree, edge),
-            parent: naming::node(tree, tree.parent(edge)),
-            leaves: tree.names_of(tree.below(edge)),
-            correlation: tree.correlation(edge).unwrap_or_default(),
-            standard_error: None,
-            interval: None,
-            determined: true,
-            robust_standard_error: None,
-            at_bound: tree.correlation(edge).is_some_and(is_at_bound),
-            support: tree.support(edge),
+    pub(crate) fn all(network: &Network) -> impl Iterator<Item = (usize, Self)> {
+        let row = move |edge: usize| {
+            let term = network.terms()[edge];
+            Self {
+                node: network.node_name(term.to),
+                parent: network.node_name(term.from),
+                leaves: network.tree().names_of(&network.below(term.to)),
+                correlation: term.value.unwrap_or_default(),
+                standard_error: None,
+                interval: None,
+                determined: true,
+                robust_standard_error: None,
+                at_bound: term.value.is_some_and(is_at_bound),
+                support: network.as_tree().and_then(|tree| tree.support(edge)),
+            }
         };
-        in_written_order(tree).map(move |edge| (edge, row(edge)))
+        in_written_order(network).map(move |edge| (edge, row(edge)))
     }
 }
 
 /// The leaves' edges in the tree's order, and then the inner ones.
-fn in_written_order(tree: &Tree) -> impl Iterator<Item = usize> {
-    tree.below(tree.root()).iter().copied().chain(tree.inner_edges())
+fn in_written_order(network: &Network) -> impl Iterator<Item = usize> {
+    let nodes = network.written().iter().copied().chain(network.leaves()..network.nodes());
+    nodes.filter_map(|node| network.edge_to(node))
 }
 
 impl FitBlock {
-    /// `support` has a share for each inner edge, or is empty.
+    /// `support` has a share for each inner edge of a tree, or is empty.
     pub(crate) fn new(fit: &Fit, support: &[f64], control: Control) -> Result<Self, AnalysisError> {
-        let (estimate, indices) = (fit.estimate(), Indices::new(fit));
-        let (errors, mut tree) = (gltm_fit::standard_errors(fit, control)?, fit.tree().clone());
-        for (edge, &share) in tree.inner_edges().zip(support) {
-            tree.set_support(edge, Some(share))?;
+        let (estimate, indices, mut network) =
+            (fit.estimate(), Indices::new(fit), fit.network().clone());
+        if let Some(mut tree) = network.as_tree().cloned() {
+            for (edge, &share) in tree.inner_edges().zip(support) {
+                tree.set_support(edge, Some(share))?;
+            }
+            network = tree.into();
         }
-        let is_open = gltm_fit::structurally_undetermined(fit);
-        let has_errors = estimate.rows().is_none() || estimate.independent_units() >= MIN_UNITS;
+        let uncertainty = Uncertainty::new(fit, control)?;
+        let errors = &uncertainty.errors;
         let with_errors = |(edge, row): (usize, EdgeRow)| EdgeRow {
             standard_error: errors.usual[edge],
-            interval: errors.usual[edge]
-                .map(|error| interval(row.correlation, errors.reach * error)),
-            determined: !is_open[edge]
-                && (row.at_bound || errors.usual[edge].is_some() || !has_errors),
+            interval: uncertainty.interval(edge, row.correlation),
+            determined: uncertainty.is_determined(edge),
             robust_standard_error: errors.robust[edge],
+            at_bound: fit.at_bound(edge),
             ..row
         };
+        let has_edge_at_bound =
+            |&node: &usize| network.edge_to(node).is_some_and(|edge| fit.at_bound(edge));
+        let bounded = fit.bounded_nodes().into_iter().filter(|node| !has_edge_at_bound(node));
         let residuals = pairs(estimate.m()).filter_map(|(i, j)| Some((i, j, fit.residual(i, j)?)));
         let largest = residuals.max_by(|a, b| a.2.abs().total_cmp(&b.2.abs()));
-        let order = tree.below(tree.root());
+        let order = network.written();
         Ok(Self {
             n: estimate.n(),
             chi_square: indices.chi_square,
@@ -158,56 +174,59 @@ impl FitBlock {
             rmsea_interval: indices.rmsea_interval(),
             cfi: indices.cfi,
             tli: indices.tli,
-            scaled: Indices::scaled(fit, &errors).into(),
+            scaled: Indices::scaled(fit, errors).into(),
             largest_residual: largest.map(|(i, j, residual)| Residual {
                 variables: [i, j].map(|k| estimate.names()[k].clone()),
                 residual,
             }),
-            edges: EdgeRow::all(&tree).map(with_errors).collect(),
-            variables: tree.names_of(order),
+            edges: EdgeRow::all(&network).map(with_errors).collect(),
+            links: network.links().map(|link| LinkRow::new(fit, link, &uncertainty)).collect(),
+            bounded: bounded.map(|node| network.node_name(node)).collect(),
+            variables: network.tree().names_of(order),
             implied: fit.implied().block(order).to_rows(),
             residuals: order
                 .iter()
                 .map(|&i| order.iter().map(|&j| fit.residual(i, j)).collect())
                 .collect(),
-            tree,
+            network,
         })
     }
 
-    /// The edges of [`tree`](Self::tree) that the data do not determine.
+    /// The edges of [`network`](Self::network) that the data do not determine.
     pub fn undetermined(&self) -> Vec<usize> {
-        let rows = in_written_order(&self.tree).zip(&self.edges);
+        let rows = in_written_order(&self.network).zip(&self.edges);
         rows.filter(|(_, row)| !row.determined).map(|(edge, _)| edge).collect()
     }
 
     /// What is undefined in this fit, and why.
     pub(crate) fn notes(&self) -> Vec<Note> {
-        let about = |note: fn(Vec<String>) -> FitNote, keep: fn(&EdgeRow) -> bool| {
+        let about = |note: fn(Vec<String>) -> FitNote, keep: &dyn Fn(&EdgeRow) -> bool| {
             let nodes: Vec<String> =
                 self.edges.iter().filter(|edge| keep(edge)).map(|edge| edge.node.clone()).collect();
             (!nodes.is_empty()).then(|| note(nodes))
         };
+        let is_leaf = |edge: &EdgeRow| edge.leaves == [edge.node.as_str()];
+        let of_links = |note: fn(Vec<String>) -> FitNote, keep: fn(&LinkRow) -> bool| {
+            let links = self.network.links().zip(&self.links).filter(|(_, row)| keep(row));
+            let names: Vec<String> = links.map(|(link, _)| self.network.term_name(link)).collect();
+            (!names.is_empty()).then(|| note(names))
+        };
         let notes = [
             self.scaled.chi_square.is_none().then_some(FitNote::NoChiSquare),
             self.chi_square.filter(|_| self.df == 0).map(|_| FitNote::NoEqualities),
-            about(FitNote::LeavesAtBound, |edge| {
-                edge.at_bound && edge.determined && edge.leaves.len() == 1
+            about(FitNote::LeavesAtBound, &|edge| {
+                edge.at_bound && edge.determined && is_leaf(edge)
             }),
-            about(FitNote::InnerEdgesAtBound, |edge| {
-                edge.at_bound && edge.determined && edge.leaves.len() > 1
+            about(FitNote::InnerEdgesAtBound, &|edge| {
+                edge.at_bound && edge.determined && !is_leaf(edge)
             }),
-            about(FitNote::UndeterminedEdges, |edge| !edge.determined),
+            about(FitNote::UndeterminedEdges, &|edge| !edge.determined),
+            of_links(FitNote::UndeterminedLinks, |link| !link.determined),
+            of_links(FitNote::UnknownShares, |link| {
+                link.share.is_some_and(|share| share.share.is_none())
+            }),
+            (!self.bounded.is_empty()).then(|| FitNote::NodesAtBound(self.bounded.clone())),
         ];
         notes.into_iter().flatten().map(Note::from).collect()
     }
-}
-
-/// The estimate ± `reach`, within [−1, 1]. An estimate that came out too strong also has too small an
-/// error, so the side towards zero goes on to where Fisher's transform puts it, or by half as much again.
-fn interval(estimate: f64, reach: f64) -> (f64, f64) {
-    let size = estimate.abs();
-    let fisher = size - (size.atanh() - reach / (1.0 - size * size)).tanh();
-    let (low, high) =
-        ((size - fisher.clamp(reach, 1.5 * reach)).max(-1.0), (size + reach).min(1.0));
-    if estimate < 0.0 { (-high, -low) } else { (low, high) }
 }

@@ -5,7 +5,7 @@ use crate::{AnalysisError, PValue, naming};
 use gltm_fit::{EdgeFinding, Finding, Fit, Test};
 use gltm_linalg::{Cholesky, Matrix, pairs};
 use gltm_stats::tail;
-use gltm_tree::constraints::choose;
+use gltm_tree::constraints::{Implied, choose};
 use serde::Serialize;
 
 /// The slope of a correlation in its Fisher transform, at 0.5.
@@ -143,10 +143,10 @@ impl Misfit {
     pub(crate) fn new(
         fit: &Fit,
         test: &Test,
-        evidence: &Evidence,
+        (evidence, implied): (&Evidence, Option<&Implied>),
         top: usize,
     ) -> Result<Self, AnalysisError> {
-        let (tree, estimate) = (fit.tree(), fit.estimate());
+        let (tree, estimate) = (fit.network(), fit.estimate());
         let pair = |&Finding { place: (i, j), z, p_value }: &Finding<(usize, usize)>| {
             let (observed, implied) = (estimate.correlation()[(i, j)], fit.implied()[(i, j)]);
             let variables = [i, j].map(|k| estimate.names()[k].clone());
@@ -168,10 +168,11 @@ impl Misfit {
         let edge = |&Finding { place: EdgeFinding { edge, between }, z, p_value }: &Finding<
             EdgeFinding,
         >| EdgeFault {
-            node: naming::node(tree, edge),
-            leaves: tree.names_of(tree.below(edge)),
+            node: tree.node_name(edge),
+            leaves: tree.tree().names_of(&tree.below(edge)),
             between: between.map(|[near, far]| {
-                [naming::branch(tree, edge, near), naming::branch(tree, tree.parent(edge), far)]
+                let parent = tree.edge_to(edge).map_or(edge, |above| tree.terms()[above].from);
+                [tree.node_name(near), naming::branch(tree, parent, far)]
             }),
             z,
             p_value,
@@ -187,13 +188,22 @@ impl Misfit {
             worst_pairs: test.pairs.iter().take(top).map(pair).collect(),
             worst_leaves: test.leaves.iter().take(top).map(leaf).collect(),
             worst_edges: test.edges.iter().take(top).map(edge).collect(),
-            violated_triples: violated_triples(evidence, top)?,
+            violated_triples: violated_triples(
+                evidence,
+                implied.filter(|implied| implied.tree().is_none()),
+                top,
+            )?,
         })
     }
 }
 
-fn violated_triples(evidence: &Evidence, top: usize) -> Result<Vec<TripleFault>, AnalysisError> {
-    let count = choose(evidence.names().len(), 3) as f64;
+/// `among` is a model with links, which leaves some triples free.
+fn violated_triples(
+    evidence: &Evidence,
+    among: Option<&Implied>,
+    top: usize,
+) -> Result<Vec<TripleFault>, AnalysisError> {
+    let count = among.map_or(choose(evidence.names().len(), 3), |among| among.triples) as f64;
     let on_own_rows = |screened: gltm_posterior::TripleViolation| {
         let sample = evidence.complete_in(&screened.variables)?;
         let found = gltm_posterior::violated_triples(&sample, 1).pop()?;
@@ -208,7 +218,11 @@ fn violated_triples(evidence: &Evidence, top: usize) -> Result<Vec<TripleFault>,
             },
         ))
     };
-    let screened = gltm_posterior::violated_triples(evidence.screening()?, top.saturating_mul(2));
+    let (sample, keep) = (evidence.screening()?, top.saturating_mul(2));
+    let screened = match among {
+        Some(among) => gltm_posterior::violated_triples_under(sample, among, keep)?,
+        None => gltm_posterior::violated_triples(sample, keep),
+    };
     let mut triples: Vec<(f64, TripleFault)> =
         screened.into_iter().filter_map(on_own_rows).collect();
     triples.sort_by(|a, b| a.0.total_cmp(&b.0));

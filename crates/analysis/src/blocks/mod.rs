@@ -1,12 +1,18 @@
 //! The parts of an answer, each of the same shape in every command that carries it.
 
 mod fit;
+mod groups;
+mod links;
 mod misfit;
 mod posterior;
 mod tetrad_rows;
 mod tetrads;
+mod uncertainty;
 
 pub use fit::{EdgeRow, FitBlock, Residual, Scaled};
+pub use groups::GroupRow;
+pub(crate) use groups::test_groups;
+pub use links::{LinkKind, LinkRow, Share};
 pub use misfit::{EdgeFault, LeafFault, Misfit, PairFault, Size, TripleFault};
 pub use posterior::{Listed, PosteriorBlock, Probability, TrueTrees};
 pub use tetrad_rows::TetradRow;

@@ -3,9 +3,10 @@
 use crate::evidence::Evidence;
 use crate::note::Noted;
 use crate::{AnalysisError, Control, EvidenceNote, Note, Setting};
-use gltm_posterior::{Probabilities, Settings, Share, Space, probabilities};
+use gltm_posterior::{Probabilities, Settings, Share, Space, probabilities, probabilities_under};
 use gltm_stats::{effort, tail};
-use gltm_tree::{Draft, Tree};
+use gltm_tree::Draft;
+use gltm_tree::constraints::Implied;
 use serde::Serialize;
 
 /// A constraint that held in no draw has an adjusted probability only if the draws resolve it this far.
@@ -103,14 +104,14 @@ impl PosteriorBlock {
     /// The posterior as it stands beside a verdict.
     pub(crate) fn beside_verdict(
         evidence: &Evidence,
-        tree: Option<&Tree>,
+        implied: Option<&Implied>,
         shared: &crate::Settings,
         control: Control,
     ) -> Result<Noted<Self>, AnalysisError> {
         let (draws, budget) = (effort::posterior::BESIDE_DRAWS, effort::posterior::BESIDE_CHECKS);
         let (block, mut notes) = Self::new(
             evidence,
-            tree,
+            implied,
             &Settings { draws, budget, ..Self::settings(shared, control) },
         )?;
         notes.insert(0, EvidenceNote::ComparisonNotAsked.into());
@@ -119,23 +120,28 @@ impl PosteriorBlock {
 
     pub(crate) fn new(
         evidence: &Evidence,
-        tree: Option<&Tree>,
+        implied: Option<&Implied>,
         settings: &Settings,
     ) -> Result<Noted<Self>, AnalysisError> {
         tracing::debug!(draws = settings.draws, "drawing from the posterior");
         let whole = evidence
             .complete
             .as_ref()
-            .map(|sample| probabilities(sample, tree, settings))
+            .map(|sample| probabilities_under(sample, implied, settings))
             .transpose()?;
         let found = match whole.clone().filter(|_| evidence.rows_with_gaps().is_none()) {
             Some(found) => found,
             None => {
                 let keep = settings.keep.saturating_mul(effort::posterior::SCREENING_MARGIN);
                 let draws = settings.draws.min(effort::posterior::SCREENING_DRAWS);
-                probabilities(evidence.screening()?, tree, &Settings { keep, draws, ..*settings })?
+                probabilities_under(
+                    evidence.screening()?,
+                    implied,
+                    &Settings { keep, draws, ..*settings },
+                )?
             }
         };
+        let whole = whole.filter(|whole| whole.triple_count > 0);
         let triples = found.triples.iter().map(|one| (&one.variables[..], one.share, None));
         let quartets =
             found.quartets.iter().map(|one| (&one.variables[..], one.share, Some(one.own)));
@@ -155,7 +161,8 @@ impl PosteriorBlock {
             true_trees: None,
         };
         settings.control.check()?;
-        let notes = block.notes(&found).chain(evidence.caveats()).collect();
+        let on_links = EvidenceNote::on_links(implied, |implied| implied.triples).map(Note::from);
+        let notes = block.notes(&found).chain(on_links).chain(evidence.caveats()).collect();
         Ok((block, notes))
     }
 
@@ -175,7 +182,7 @@ impl PosteriorBlock {
             self.triples.iter().chain(&self.quartets).any(|listed| listed.adjusted.is_none());
         let notes = [
             (self.n == 0, EvidenceNote::TooFewCompleteRows),
-            (self.n > 0 && is_bounded, EvidenceNote::PosteriorBounded),
+            (self.n > 0 && self.triple_count > 0 && is_bounded, EvidenceNote::PosteriorBounded),
             (is_unadjusted, EvidenceNote::TooFewDraws),
             (found.quartets_sampled, EvidenceNote::QuartetsSampled),
             (found.screened && !found.quartets_sampled, EvidenceNote::PosteriorScreened),

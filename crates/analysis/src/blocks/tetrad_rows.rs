@@ -6,7 +6,7 @@ use gltm_fit::Estimate;
 use gltm_linalg::Matrix;
 use gltm_stats::effort;
 use gltm_tetrad::{Form, Tetrad};
-use gltm_tree::Tree;
+use gltm_tree::constraints::Implied;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -78,11 +78,11 @@ impl<'a> Estimator<'a> {
         rows
     }
 
-    /// The worst of all tetrads that a tree implies, and their number. The scan's Gaussian
+    /// The worst of all tetrads that a model implies, and their number. The scan's Gaussian
     /// estimates are final for complete continuous rows, and otherwise choose a wider field.
     pub fn scan(
         &self,
-        tree: Option<&Tree>,
+        implied: Option<&Implied>,
         control: Control,
     ) -> Result<(u64, Vec<TetradRow>), AnalysisError> {
         let margin = match self.robust {
@@ -90,7 +90,8 @@ impl<'a> Estimator<'a> {
             None => self.evidence.rows_with_gaps().map_or(0, effort::tetrads::gaps_margin),
         };
         let keep = self.settings.top.saturating_add(margin);
-        let found = gltm_tetrad::scan(self.evidence.screening()?, tree, self.form, keep, control)?;
+        let found =
+            gltm_tetrad::scan_under(self.evidence.screening()?, implied, self.form, keep, control)?;
         let quartets: Vec<[String; 4]> = found.worst.into_iter().map(|one| one.variables).collect();
         Ok((found.count as u64, self.worst_of(&quartets, found.count, self.settings.top)))
     }

@@ -9,8 +9,8 @@ use gltm_fit::Estimate;
 use gltm_stats::Sample;
 use gltm_stats::effort::tetrads as effort;
 use gltm_tetrad::{Form, SplitTest, defining_quartets};
-use gltm_tree::Tree;
-use gltm_tree::constraints::{self, Counts, choose};
+use gltm_tree::Network;
+use gltm_tree::constraints::{Implied, choose};
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -102,6 +102,9 @@ pub struct GroupTetrads {
 pub struct TetradsBlock {
     /// What the statistic rests on.
     pub set: Basis,
+    /// Whether the model has links, and so other equalities besides its tetrads.
+    #[serde(skip)]
+    pub has_links: bool,
     /// Whether the form is Bollen and Ting's.
     pub classical: bool,
     /// The complete rows behind the statistic.
@@ -130,62 +133,73 @@ impl TetradsBlock {
     /// The tetrads as they stand beside a verdict.
     pub(crate) fn beside_verdict(
         data: (&Evidence, Option<&Estimate>),
-        tree: &Tree,
+        model: (&Network, &Implied),
         settings: &Settings,
         control: Control,
     ) -> Result<Noted<Self>, AnalysisError> {
         let scans = Scans { whole: effort::SCANNED_BESIDE, group: 0 };
-        Self::new(data, Some(tree), (&TetradOptions::default(), scans), settings, control)
+        Self::new(data, Some(model), (&TetradOptions::default(), scans), settings, control)
     }
 
     /// The tetrads when they are asked for themselves.
     pub(crate) fn in_full(
         data: (&Evidence, Option<&Estimate>),
-        tree: Option<&Tree>,
+        model: Option<(&Network, &Implied)>,
         options: &TetradOptions,
         settings: &Settings,
         control: Control,
     ) -> Result<Noted<Self>, AnalysisError> {
         let scans = Scans { whole: effort::SCANNED, group: effort::SCANNED_GROUP };
-        Self::new(data, tree, (options, scans), settings, control)
+        Self::new(data, model, (options, scans), settings, control)
     }
 
     fn new(
         (evidence, estimate): (&Evidence, Option<&Estimate>),
-        tree: Option<&Tree>,
+        model: Option<(&Network, &Implied)>,
         (options, scans): (&TetradOptions, Scans),
         settings: &Settings,
         control: Control,
     ) -> Result<Noted<Self>, AnalysisError> {
         tracing::debug!("estimating tetrads");
-        let (m, (set, tested)) = (evidence.names().len(), options.set.quartets(tree)?);
-        let mut block = Self { set, tested, classical: options.classical, ..Self::default() };
+        let (tree, implied) = model.unzip();
+        let (m, (set, tested)) = (evidence.names().len(), options.set.quartets(model)?);
+        let has_links = tree.is_some_and(|network| network.as_tree().is_none());
+        let mut block =
+            Self { set, tested, has_links, classical: options.classical, ..Self::default() };
         let on_joint_test = block.test_jointly(evidence, options.form())?;
         let estimator = Estimator::new(evidence, estimate, options.form(), settings);
-        let skips_scan = tree.is_some() && m > scans.whole;
+        let skips_scan = implied.is_some_and(|implied| m > scans.whole || implied.equalities == 0);
         if set == Basis::Listed || skips_scan {
             block.count = block.tested.len() as u64;
             let keep = if skips_scan { settings.top } else { usize::MAX };
             block.worst = estimator.worst_of(&block.tested, block.count.into(), keep);
         } else if tree.is_some() || options.split.is_none() {
-            (block.count, block.worst) = estimator.scan(tree, control)?;
+            (block.count, block.worst) = estimator.scan(implied, control)?;
         }
         if let Some(tree) = tree {
-            for group in
-                tree.groups().filter(|group| (4..m.min(scans.group)).contains(&group.leaves.len()))
+            for group in tree
+                .groups()
+                .iter()
+                .filter(|group| (4..m.min(scans.group)).contains(&group.leaves.len()))
             {
-                let (count, worst) =
-                    estimator.scan(Some(&tree.prune_to(&group.leaves)?), control.quiet())?;
-                block.groups.push(GroupTetrads { name: group.name.into(), count, worst });
+                let (count, worst) = estimator
+                    .scan(Some(&Implied::of(&tree.prune_to(&group.leaves)?)), control.quiet())?;
+                block.groups.extend((count > 0).then(|| GroupTetrads {
+                    name: group.name.into(),
+                    count,
+                    worst,
+                }));
             }
         }
         if let Some(side) = &options.split {
             block.test_split(evidence, side)?;
         }
         let notes = [
-            (set == Basis::Subset).then_some(EvidenceNote::TetradSubset),
-            skips_scan.then_some(EvidenceNote::TetradsNotScanned(choose(m, 4))),
-            on_joint_test,
+            (set == Basis::Subset).then_some(EvidenceNote::TetradSubset(block.tested.len())),
+            (skips_scan && block.count > 0)
+                .then_some(EvidenceNote::TetradsNotScanned(choose(m, 4))),
+            on_joint_test.filter(|&note| note != EvidenceNote::NoTetrads || m == 3),
+            EvidenceNote::on_links(implied, |implied| implied.equalities),
             (block.set == Basis::All).then_some(EvidenceNote::NoJointTest),
             options.bootstrap.is_none().then_some(EvidenceNote::BootstrapNotAsked),
         ];
@@ -253,24 +267,26 @@ struct Scans {
 }
 
 impl TetradSet {
-    fn quartets(&self, tree: Option<&Tree>) -> Result<(Basis, Vec<[String; 4]>), Conflict> {
-        match (self, tree) {
+    fn quartets(
+        &self,
+        model: Option<(&Network, &Implied)>,
+    ) -> Result<(Basis, Vec<[String; 4]>), AnalysisError> {
+        match (self, model) {
             (Self::Listed(quartets), _) if !quartets.is_empty() => {
                 Ok((Basis::Listed, quartets.clone()))
             }
-            (Self::Listed(_), _) => Err(Conflict::Zero(Opt::Set)),
+            (Self::Listed(_), _) => Err(Conflict::Zero(Opt::Set).into()),
             (Self::Complete, None) => Ok((Basis::All, Vec::new())),
-            (Self::Defining, None) => Err(Conflict::Needs(Opt::Set, Opt::Tree)),
-            (Self::Defining, Some(tree)) => Ok((Basis::Defining, defining_quartets(tree))),
-            (Self::Complete, Some(tree)) => {
-                let total = Counts::of(tree).independent;
-                let wanted = total.min(effort::IN_BASIS);
-                let spaced = constraints::complete_basis(tree)
-                    .enumerate()
-                    .filter(|(k, _)| k * wanted % total < wanted);
-                let named =
-                    spaced.map(|(_, quartet)| quartet.map(|leaf| tree.names()[leaf].clone()));
-                Ok((if wanted < total { Basis::Subset } else { Basis::Complete }, named.collect()))
+            (Self::Defining, None) => Err(Conflict::Needs(Opt::Set, Opt::Tree).into()),
+            (Self::Defining, Some((network, _))) => {
+                Ok((Basis::Defining, defining_quartets(network.require_tree()?)))
+            }
+            (Self::Complete, Some((network, implied))) => {
+                let (quartets, is_whole) = implied.basis(effort::IN_BASIS);
+                let named = quartets
+                    .iter()
+                    .map(|quartet| quartet.map(|leaf| network.names()[leaf].clone()));
+                Ok((if is_whole { Basis::Complete } else { Basis::Subset }, named.collect()))
             }
         }
     }

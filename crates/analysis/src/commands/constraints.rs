@@ -144,7 +144,7 @@ pub fn constraints(
         match membership {
             Membership::Member(model) => {
                 shown = model.tree().clone();
-                found.edges = EdgeRow::all(&shown).map(|(_, row)| row).collect();
+                found.edges = EdgeRow::all(&shown.clone().into()).map(|(_, row)| row).collect();
             }
             Membership::Outside { worst, count, exhaustive } => {
                 found.violations = worst

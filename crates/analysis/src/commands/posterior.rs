@@ -7,10 +7,11 @@ use crate::{
     AnalysisError, Answer, Conflict, Control, Dataset, EvidenceNote, Opt, Scale, Settings,
 };
 use gltm_fit::{Estimate, MIN_UNITS};
-use gltm_posterior::{Prior, Space, probabilities};
+use gltm_posterior::{Prior, Space, probabilities_under};
 use gltm_stats::effort::posterior as effort;
 use gltm_stats::{Sample, Seed, Wishart};
-use gltm_tree::Tree;
+use gltm_tree::constraints::Implied;
+use gltm_tree::{AsNetwork, Network};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -33,7 +34,7 @@ pub struct PosteriorOptions {
 /// The findings of [`posterior()`].
 #[derive(Clone, Debug, Serialize)]
 pub struct PosteriorBody {
-    /// The given tree's Newick.
+    /// The given model's text.
     pub tree: Option<String>,
     /// The probabilities.
     pub posterior: PosteriorBlock,
@@ -42,7 +43,7 @@ pub struct PosteriorBody {
 /// The posterior probabilities of a tree's inequalities, or of those that all trees share.
 pub fn posterior(
     dataset: Dataset,
-    tree: Option<&Tree>,
+    tree: Option<&dyn AsNetwork>,
     options: PosteriorOptions,
     settings: &Settings,
     control: Control,
@@ -53,16 +54,22 @@ pub fn posterior(
     if options.draws.is_some_and(|draws| !(1..=MOST_DRAWS).contains(&draws)) {
         return Err(Conflict::OutOfRange(Opt::Draws, 1.0, MOST_DRAWS as f64).into());
     }
+    let tree = tree.map(AsNetwork::as_network);
+    let tree = tree.as_deref();
     let Prepared { sample, evidence, mut notes } =
         prepare::for_evidence(dataset, tree, settings, false, control)?.1;
-    let m = sample.variables.len();
+    let (m, implied) = (sample.variables.len(), tree.map(Implied::of));
+    let implied = implied.as_ref();
+    if implied.is_some_and(|implied| implied.triples == 0) {
+        return Err(AnalysisError::NothingImplied(m));
+    }
     let own = gltm_posterior::Settings {
         draws: options.draws.unwrap_or(effort::draws(m)),
         space: if options.positive { Space::Positive } else { Space::Signed },
         prior: Prior { dof: options.prior_df, scale: options.prior_scale.unwrap_or(1.0) },
         ..PosteriorBlock::settings(settings, control)
     };
-    let mut block = keep(&mut notes, PosteriorBlock::new(&evidence, tree, &own)?);
+    let mut block = keep(&mut notes, PosteriorBlock::new(&evidence, implied, &own)?);
     match evidence
         .complete
         .as_ref()
@@ -77,11 +84,17 @@ pub fn posterior(
                 control: control_of_each,
                 ..own
             };
-            let prior = gltm_posterior::prior_probability(m, tree, &light(effort::PRIOR_DRAWS))?;
+            let prior =
+                gltm_posterior::prior_probability_under(m, implied, &light(effort::PRIOR_DRAWS))?;
             block.prior_probability = Some(prior.probability());
             let seed = settings.seed_for("true trees");
-            block.true_trees =
-                true_trees(complete, tree, &light(effort::TRUE_TREE_DRAWS), seed, control);
+            block.true_trees = true_trees(
+                complete,
+                (tree, implied),
+                &light(effort::TRUE_TREE_DRAWS),
+                seed,
+                control,
+            );
             control.check()?;
         }
         None => notes.push(EvidenceNote::NoComparison.into()),
@@ -95,7 +108,7 @@ pub fn posterior(
 /// The correlations of the given tree, or of the best one, fitted to a Gaussian sample.
 pub(super) fn fitted_null(
     sample: &Sample,
-    tree: Option<&Tree>,
+    tree: Option<&Network>,
     control: Control,
 ) -> Result<Sample, AnalysisError> {
     let estimate = Estimate::from_matrix(sample)?;
@@ -108,7 +121,7 @@ pub(super) fn fitted_null(
 
 fn true_trees(
     sample: &Sample,
-    tree: Option<&Tree>,
+    (tree, implied): (Option<&Network>, Option<&Implied>),
     settings: &gltm_posterior::Settings,
     seed: Seed,
     control: Control,
@@ -124,7 +137,7 @@ fn true_trees(
             Sample::from_matrix(sample.names(), &matrix, sample.n(), sample.centring()).ok()?;
         task.advance(1).ok()?;
         let settings = gltm_posterior::Settings { seed: seed.child("draws", index), ..*settings };
-        Some(probabilities(&drawn, tree, &settings).ok()?.joint.probability())
+        Some(probabilities_under(&drawn, implied, &settings).ok()?.joint.probability())
     };
     let mut joints: Vec<f64> = (0..count).into_par_iter().filter_map(replicate).collect();
     joints.sort_unstable_by(f64::total_cmp);

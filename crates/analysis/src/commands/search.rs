@@ -9,7 +9,7 @@ use crate::{
 use crate::{FitNote, Method, Opt, PValue, Reason, Said, Setting, Settings, Verdict, explore};
 use gltm_fit::{Estimate, Fit};
 use gltm_stats::effort::searching as effort;
-use gltm_tree::Tree;
+use gltm_tree::AsNetwork;
 use serde::Serialize;
 
 /// The most resamples.
@@ -69,11 +69,13 @@ pub struct SearchBody {
 /// Finds the best trees and the support of the best one's edges. `given` is only compared with.
 pub fn search(
     dataset: Dataset,
-    given: Option<&Tree>,
+    given: Option<&dyn AsNetwork>,
     options: SearchOptions,
     settings: &Settings,
     control: Control,
 ) -> Result<Answer<SearchBody>, AnalysisError> {
+    let given = given.map(AsNetwork::as_network);
+    let given = given.as_deref();
     let (estimate, Prepared { sample, evidence, mut notes }) =
         prepare::for_fitting(dataset, given, settings, control)?;
     super::fit::check_rows(&estimate)?;
@@ -96,11 +98,13 @@ pub fn search(
         reason: reason.map(|reason| Said::new(reason, settings.idiom)),
         method: exploration.method,
         trees_fitted: exploration.fitted,
-        tree: fit.tree.to_string(),
+        tree: fit.network.to_string(),
         support,
         candidates: describe(&exploration),
         given: describe(&compared).pop(),
-        difference: given.map(|given| Difference::new(given, &fit.tree)).transpose()?,
+        difference: given
+            .map(|given| Difference::new(given.tree(), fit.network.tree()))
+            .transpose()?,
         fit,
         posterior: keep(
             &mut notes,
@@ -158,6 +162,6 @@ fn with_support(
         }
         None => FitBlock::new(best, &support.shares, control)?,
     };
-    let collapsed = tree.edges() - block.tree.edges();
+    let collapsed = tree.edges() - block.edges.len();
     Ok((block, SupportInfo { resamples: support.replicates, collapse, collapsed }))
 }

@@ -3,7 +3,7 @@
 use crate::select::Trees;
 use crate::{AnalysisError, Conflict, Given, Opt, SCHEMA_VERSION};
 use gltm_stats::Seed;
-use gltm_tree::{Model, Tree, format::MAX_NODES, numbered_names};
+use gltm_tree::{Model, Network, Tree, format::MAX_NODES, numbered_names};
 use serde::Serialize;
 
 /// Random edges are drawn from this range, unless another is given.
@@ -66,22 +66,24 @@ impl Simulation {
         let (tree, order) = match (&options.tree, options.leaves) {
             (Some(given), None) => {
                 let tree = only_tree(given)?;
-                let written = tree.below(tree.root()).to_vec();
+                let written = tree.written().to_vec();
                 (tree, written)
             }
             (None, Some(m)) if m > MAX_NODES / 2 => {
                 return Err(Conflict::OutOfRange(Opt::Leaves, 3.0, (MAX_NODES / 2) as f64).into());
             }
-            (None, Some(m)) => (Tree::random(&numbered_names(m), Seed(seed))?, (0..m).collect()),
+            (None, Some(m)) => {
+                (Tree::random(&numbered_names(m), Seed(seed))?.into(), (0..m).collect())
+            }
             (Some(_), Some(_)) => return Err(Conflict::Both(Opt::Tree, Opt::Leaves).into()),
             (None, None) => return Err(Conflict::Needed(Opt::Tree).into()),
         };
-        let is_annotated = (0..tree.edges()).any(|edge| tree.correlation(edge).is_some());
+        let is_annotated = tree.terms().iter().any(|term| term.value.is_some());
         let has_random_edges = options.edges.is_some() || !is_annotated;
         let model = match options.edges.unwrap_or(USUAL_EDGES) {
-            _ if !has_random_edges => Model::from_annotations(tree)?,
+            _ if !has_random_edges => tree.with_annotations()?,
             (low, high) if -1.0 <= low && low <= high && high <= 1.0 => {
-                Model::random(tree.topology(), low, high, Seed(seed))?
+                tree.topology().with_random_values(low, high, Seed(seed))?
             }
             _ => return Err(Conflict::EdgeRange.into()),
         };
@@ -93,6 +95,11 @@ impl Simulation {
         self.model.tree()
     }
 
+    /// The same with its links.
+    pub fn network(&self) -> &Network {
+        self.model.network()
+    }
+
     /// Whether the edges were drawn at random.
     pub fn has_random_edges(&self) -> bool {
         self.has_random_edges
@@ -101,7 +108,7 @@ impl Simulation {
     /// Whether most edges give next to no correlation, as branch lengths in years do.
     pub fn has_long_branches(&self) -> bool {
         2 * self.model.edges().iter().filter(|rho| rho.abs() < NEGLIGIBLE).count()
-            > self.tree().edges()
+            > self.model.edges().len()
     }
 
     /// The columns' names.
@@ -131,13 +138,13 @@ impl Simulation {
             sample: Size { n: self.n, variables: self.names() },
             schema_version: SCHEMA_VERSION,
             settings: Seeded { seed: self.seed },
-            tree: self.tree().to_string(),
+            tree: self.network().to_string(),
             version: env!("CARGO_PKG_VERSION"),
         })
     }
 }
 
-fn only_tree(given: &Given) -> Result<Tree, AnalysisError> {
+fn only_tree(given: &Given) -> Result<Network, AnalysisError> {
     let trees = Trees::new(std::slice::from_ref(given))?;
     trees.at_most_one()?;
     if !trees.have_leaves() {

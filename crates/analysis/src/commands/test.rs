@@ -1,15 +1,16 @@
 //! `test`.
 
-use crate::blocks::{FitBlock, Misfit, PosteriorBlock, Size, TetradsBlock};
+use crate::blocks::{FitBlock, GroupRow, Misfit, PosteriorBlock, Size, TetradsBlock, test_groups};
 use crate::note::{Noted, keep};
 use crate::prepare::{self, Prepared};
 use crate::{
     AnalysisError, Answer, Candidate, Control, Dataset, Difference, Exploration, FitNote, Method,
 };
-use crate::{Judgement, Note, PValue, Reason, Said, Settings, TreeFault, Verdict, explore, judge};
-use gltm_fit::{Estimate, Fit, Indices, MIN_UNITS};
+use crate::{Judgement, PValue, Reason, Said, Settings, TreeFault, Verdict, explore, judge};
+use gltm_fit::{Fit, Indices, MIN_UNITS};
 use gltm_stats::effort::testing as effort;
-use gltm_tree::{Group, Tree};
+use gltm_tree::constraints::Implied;
+use gltm_tree::{Network, Tree};
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -31,7 +32,7 @@ pub struct TestBody {
     pub method: Method,
     /// How many trees were fitted.
     pub trees_fitted: usize,
-    /// The Newick of the tree that the rest describes: the given one, or the most likely one that
+    /// The text of the model that the rest describes: the given one, or the most likely one that
     /// is not rejected, or the most likely of all.
     pub tree: Option<String>,
     /// Its fit, unless the rows are too few.
@@ -49,25 +50,6 @@ pub struct TestBody {
     pub posterior: PosteriorBlock,
     /// The thesis's tetrad test of the tree.
     pub tetrads: Option<TetradsBlock>,
-}
-
-/// A named group, tested on its own variables.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct GroupRow {
-    /// Its name.
-    pub name: String,
-    /// Its variables.
-    pub variables: Vec<String>,
-    /// The rows that observe any of them.
-    pub n: usize,
-    /// The verdict on its subtree.
-    pub verdict: Verdict,
-    /// The p-value, adjusted for the number of groups.
-    pub p_value: Option<PValue>,
-    /// Its root mean square residual correlation.
-    pub srmr: f64,
-    /// Its worst pair.
-    pub worst_pair: Option<[String; 2]>,
 }
 
 /// The tree that local changes to a rejected tree lead to.
@@ -104,6 +86,21 @@ pub fn test(
     settings: &Settings,
     control: Control,
 ) -> Result<Answer<TestBody>, AnalysisError> {
+    test_networks(
+        dataset,
+        &trees.iter().cloned().map(Network::from).collect_vec(),
+        settings,
+        control,
+    )
+}
+
+/// The same for trees that may have links.
+pub fn test_networks(
+    dataset: Dataset,
+    trees: &[Network],
+    settings: &Settings,
+    control: Control,
+) -> Result<Answer<TestBody>, AnalysisError> {
     let (estimate, Prepared { sample, evidence, mut notes }) =
         prepare::for_fitting(dataset, trees.first(), settings, control)?;
     let distinct = keep(&mut notes, distinct(trees)?);
@@ -120,15 +117,16 @@ pub fn test(
     let reason = reason.map(|reason| crate::noticed::explain(&notes, reason));
     notes.extend(reason.clone().map(|reason| FitNote::Inconclusive(reason).into()));
 
-    let tree = leader.map(|leader| leader.fit.tree()).or(trees.first());
+    let tree = leader.map(|leader| leader.fit.network()).or(trees.first());
+    let implied = tree.map(Implied::of);
     let fit = leader.map(|leader| FitBlock::new(&leader.fit, &[], control)).transpose()?;
     notes.extend(fit.iter().flat_map(FitBlock::notes));
     let (mut misfit, mut groups, mut nearby) = (Misfit::default(), Vec::new(), None);
     if let (Some(leader), Some(block)) = (leader, &fit)
         && let Some(test) = &leader.test
     {
-        misfit = Misfit::new(&leader.fit, test, &evidence, settings.top)?;
-        groups = keep(&mut notes, test_groups(&estimate, leader.fit.tree(), settings, control));
+        misfit = Misfit::new(&leader.fit, test, (&evidence, implied.as_ref()), settings.top)?;
+        groups = keep(&mut notes, test_groups(&estimate, leader.fit.network(), settings, control));
         if verdict == Verdict::Rejected && !trees.is_empty() && estimate.m() > 3 {
             nearby = keep(&mut notes, look_nearby(&leader.fit, settings, control));
             if nearby.as_ref().is_some_and(|nearby| nearby.beats_by_far(block)) {
@@ -136,11 +134,11 @@ pub fn test(
             }
         }
     }
-    let given_tree = tree.filter(|_| !trees.is_empty());
+    let given_tree = implied.as_ref().filter(|_| !trees.is_empty());
     let posterior =
         keep(&mut notes, PosteriorBlock::beside_verdict(&evidence, given_tree, settings, control)?);
-    let tetrads = tree.map(|tree| {
-        TetradsBlock::beside_verdict((&evidence, Some(&estimate)), tree, settings, control)
+    let tetrads = tree.zip(implied.as_ref()).map(|model| {
+        TetradsBlock::beside_verdict((&evidence, Some(&estimate)), model, settings, control)
     });
     let tetrads = tetrads.transpose()?.map(|noted| keep(&mut notes, noted));
     let applied = posterior
@@ -156,7 +154,7 @@ pub fn test(
         reason: reason.map(|reason| Said::new(reason, settings.idiom)),
         method: exploration.as_ref().map_or(Method::Given, |exploration| exploration.method),
         trees_fitted: exploration.as_ref().map_or(0, |exploration| exploration.fitted),
-        tree: tree.map(Tree::to_string),
+        tree: tree.map(Network::to_string),
         fit,
         misfit,
         groups,
@@ -169,77 +167,18 @@ pub fn test(
 }
 
 /// One tree of each shape.
-fn distinct(trees: &[Tree]) -> Result<Noted<Vec<Tree>>, TreeFault> {
+fn distinct(trees: &[Network]) -> Result<Noted<Vec<Network>>, TreeFault> {
     if let Some(other) = trees.iter().position(|tree| tree.names() != trees[0].names()) {
         return Err(TreeFault::OtherLeaves(other + 1));
     }
-    let distinct = trees.iter().unique_by(|tree| tree.splits()).cloned().collect_vec();
+    let distinct = trees.iter().unique_by(|tree| tree.shape()).cloned().collect_vec();
     let (count, most) =
-        (distinct.len(), effort::given_trees(trees.first().map_or(0, Tree::leaves)));
+        (distinct.len(), effort::given_trees(trees.first().map_or(0, Network::leaves)));
     if count > most {
         return Err(TreeFault::TooManyTrees { count, most });
     }
     let repeats = (count < trees.len()).then(|| FitNote::RepeatedTrees(trees.len(), count).into());
     Ok((distinct, Vec::from_iter(repeats)))
-}
-
-fn test_groups(
-    estimate: &Estimate,
-    tree: &Tree,
-    settings: &Settings,
-    control: Control,
-) -> Noted<Vec<GroupRow>> {
-    let written_place =
-        |group: &Group| tree.below(tree.root()).iter().position(|&leaf| leaf == group.leaves[0]);
-    let testable = tree.groups().filter(|group| (4..estimate.m()).contains(&group.leaves.len()));
-    let mut groups = testable.sorted_by_key(written_place).collect_vec();
-    let (all, mut work) = (groups.len(), 0);
-    groups.retain(|group| {
-        work += effort::group_cost(group.leaves.len(), estimate.n());
-        work <= effort::GROUPS
-    });
-    let mut notes =
-        Vec::from_iter((groups.len() < all).then(|| FitNote::GroupsSkipped(groups.len(), all)));
-    let mut rows = Vec::new();
-    for group in &groups {
-        match test_group(estimate, (tree, group, groups.len() as f64), settings, control.quiet()) {
-            Ok(row) => rows.push(row),
-            Err(fault) => notes.push(FitNote::GroupNotTested(group.name.into(), fault)),
-        }
-    }
-    (rows, notes.into_iter().map(Note::from).collect())
-}
-
-/// Tests one of `count` groups of a tree on its own variables.
-fn test_group(
-    estimate: &Estimate,
-    (tree, group, count): (&Tree, &Group, f64),
-    settings: &Settings,
-    control: Control,
-) -> Result<GroupRow, AnalysisError> {
-    let subtree = tree.prune_to(&group.leaves)?;
-    let part = estimate.select(subtree.names(), control)?;
-    let level =
-        Settings { alpha: (settings.alpha / count).max(effort::GROUP_ALPHA), ..settings.clone() };
-    let judged = judge(gltm_fit::fit(&part, &subtree, control)?, &level, control)?;
-    let p_value = judged.p_value().map(|p| p.among(count));
-    let worst = judged.test.as_ref().and_then(|test| test.pairs.first());
-    Ok(GroupRow {
-        name: group.name.into(),
-        variables: tree.names_of(&group.leaves),
-        n: part.rows().map_or(part.n(), |rows| rows.rows_with(1).len()),
-        verdict: match judged.verdict().0 {
-            // Past many groups, the flips resolve a higher level than each group's share of α.
-            Verdict::Rejected if p_value.is_some_and(|p| p > settings.alpha) => {
-                Verdict::Inconclusive
-            }
-            verdict => verdict,
-        },
-        p_value,
-        srmr: Indices::new(&judged.fit).srmr,
-        worst_pair: worst
-            .map(|worst| [worst.place.0, worst.place.1].map(|i| part.names()[i].clone())),
-    })
 }
 
 fn look_nearby(given: &Fit, settings: &Settings, control: Control) -> Noted<Option<Nearby>> {

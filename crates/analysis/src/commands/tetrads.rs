@@ -1,12 +1,14 @@
 //! `tetrads`.
 
+use super::posterior::fitted_null;
 use crate::blocks::{TetradOptions, TetradSet, TetradsBlock};
 use crate::evidence::Evidence;
 use crate::note::keep;
 use crate::prepare::{self, Prepared};
 use crate::{AnalysisError, Answer, Conflict, Control, Dataset, Opt, PValue, Setting, Settings};
 use gltm_frame::names::{self, Mismatch};
-use gltm_tree::{Paths, Tree};
+use gltm_tree::constraints::Implied;
+use gltm_tree::{AsNetwork, Network};
 use serde::Serialize;
 
 /// The most bootstrap draws.
@@ -15,7 +17,7 @@ const MOST_DRAWS: usize = 1_000_000;
 /// The findings of [`tetrads()`].
 #[derive(Clone, Debug, Serialize)]
 pub struct TetradsBody {
-    /// The given tree's Newick.
+    /// The given model's text.
     pub tree: Option<String>,
     /// The estimates and tests.
     pub tetrads: TetradsBlock,
@@ -24,7 +26,7 @@ pub struct TetradsBody {
 /// Estimates and tests a tree's tetrads, listed ones, or without either all of them.
 pub fn tetrads(
     dataset: Dataset,
-    tree: Option<&Tree>,
+    tree: Option<&dyn AsNetwork>,
     options: &TetradOptions,
     settings: &Settings,
     control: Control,
@@ -36,17 +38,23 @@ pub fn tetrads(
         Some(_) if tree.is_none() => return Err(Conflict::Needs(Opt::Bootstrap, Opt::Tree).into()),
         _ => (),
     }
+    let tree = tree.map(AsNetwork::as_network);
+    let tree = tree.as_deref();
     let options = &spelt_as(dataset.names(), options.clone())?;
     let (estimate, Prepared { sample, evidence, mut notes }) =
         prepare::for_evidence(dataset, tree, settings, true, control)?;
     if sample.variables.len() < 4 {
         return Err(AnalysisError::NoTetrads);
     }
-    let data = (&evidence, estimate.as_ref());
+    let implied = tree.map(Implied::of);
+    if implied.as_ref().is_some_and(|implied| implied.equalities == 0) {
+        return Err(AnalysisError::NothingImplied(sample.variables.len()));
+    }
+    let (data, model) = ((&evidence, estimate.as_ref()), tree.zip(implied.as_ref()));
     let mut block =
-        keep(&mut notes, TetradsBlock::in_full(data, tree, options, settings, control)?);
-    if let Some(tree) = tree {
-        block.bootstrap_p_value = bootstrap(&evidence, &block, tree, options, settings, control)?;
+        keep(&mut notes, TetradsBlock::in_full(data, model, options, settings, control)?);
+    if let Some(model) = model {
+        block.bootstrap_p_value = bootstrap(&evidence, &block, model, options, settings, control)?;
     }
     let draws = options.bootstrap.map(|draws| ("bootstrap", Setting::Count(draws)));
     let applied = block.options().into_iter().chain(draws);
@@ -74,22 +82,30 @@ fn spelt_as(
 fn bootstrap(
     evidence: &Evidence,
     block: &TetradsBlock,
-    tree: &Tree,
+    (network, implied): (&Network, &Implied),
     options: &TetradOptions,
     settings: &Settings,
     control: Control,
 ) -> Result<Option<PValue>, AnalysisError> {
     let Some(draws) = options.bootstrap else { return Ok(None) };
     let sample = block.rows(evidence).ok_or(AnalysisError::TooFewCompleteRows(Opt::Bootstrap))?;
-    let subtree = tree.prune_to(&gltm_stats::positions(tree.names(), sample.names())?)?;
-    let paths = Paths::new(&subtree);
-    let leaf = |name: &String| subtree.names().partition_point(|other| other < name);
+    let leaf = |name: &String| network.names().partition_point(|other| other < name);
     if let Some(quartet) =
-        block.tested.iter().find(|quartet| !paths.implies(quartet.each_ref().map(leaf)))
+        block.tested.iter().find(|quartet| !implied.paths().implies(quartet.each_ref().map(leaf)))
     {
         return Err(Conflict::TetradNotImplied(quartet.clone()).into());
     }
-    let null = super::posterior::fitted_null(&sample, Some(&subtree), control)?;
+    // A part of a model with links need not be identified.
+    let null = match (network.as_tree(), &evidence.complete) {
+        (None, Some(whole)) => {
+            fitted_null(whole, Some(network), control)?.select(sample.names())?
+        }
+        _ => {
+            let part =
+                network.prune_to(&gltm_stats::positions(network.names(), sample.names())?)?;
+            fitted_null(&sample, Some(&part), control)?
+        }
+    };
     let (form, seed) = (options.form(), settings.seed_for("bootstrap"));
     Ok(Some(gltm_tetrad::bootstrap(&sample, &block.tested, form, &null, draws, seed, control)?))
 }

@@ -49,6 +49,8 @@ pub enum AnalysisError {
     TooFewVariables(usize),
     /// Tetrads were asked of three variables.
     NoTetrads,
+    /// A model with links, of this many variables, has no constraint of the kind that was asked for.
+    NothingImplied(usize),
     /// There are only this many rows to fit.
     TooFewRows(usize),
     /// Too few rows are complete for what this option asks.
@@ -126,6 +128,11 @@ impl Worded for AnalysisError {
                 "a tetrad needs 4 variables, and there are 3; {} and {} work with 3",
                 say.command("test"),
                 say.command("posterior")
+            ),
+            Self::NothingImplied(m) => format!(
+                "the posterior and the tetrads cannot be given, since {}; {} judges the model all the same",
+                crate::EvidenceNote::nothing_implied(*m),
+                say.command("test")
             ),
             Self::TooFewRows(n) => {
                 format!("{n} rows are too few to fit a tree; at least {MIN_UNITS} are needed")

@@ -3,6 +3,7 @@
 use crate::{Idiom, Opt};
 use gltm_fit::MIN_UNITS;
 use gltm_stats::effort;
+use gltm_tree::constraints::Implied;
 
 /// A note on the posterior, the tetrads or the constraints.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,8 +28,12 @@ pub enum EvidenceNote {
     NoComparison,
     /// That was not asked for.
     ComparisonNotAsked,
-    /// T uses a part of the basis.
-    TetradSubset,
+    /// T uses only this many tetrads of the basis.
+    TetradSubset(usize),
+    /// Links remove some constraints, and these are the others.
+    StillImplied,
+    /// A model with links, of this many variables, has none of one kind or of either.
+    NothingImplied(usize),
     /// This many quartets were not scanned.
     TetradsNotScanned(u128),
     /// Three variables have no tetrads.
@@ -46,6 +51,28 @@ pub enum EvidenceNote {
 }
 
 impl EvidenceNote {
+    pub(crate) fn nothing_implied(m: usize) -> String {
+        match effort::tetrads::WITH_LINKS {
+            most if m > most => format!(
+                "the constraints of a model with links are found only up to {most} variables"
+            ),
+            _ => "the model's links leave none of their constraints".into(),
+        }
+    }
+
+    /// What a model's links do to a kind of constraint, of which they leave `count`.
+    pub(crate) fn on_links(
+        implied: Option<&Implied>,
+        count: impl Fn(&Implied) -> u128,
+    ) -> Option<Self> {
+        let implied = implied.filter(|implied| implied.tree().is_none())?;
+        Some(if count(implied) == 0 {
+            Self::NothingImplied(implied.names().len())
+        } else {
+            Self::StillImplied
+        })
+    }
+
     pub(super) fn code_and_words(self, say: Idiom) -> (&'static str, String) {
         let fixed = |code, words: &str| (code, words.to_owned());
         match self {
@@ -102,11 +129,19 @@ impl EvidenceNote {
                     say.command("posterior")
                 ),
             ),
-            Self::TetradSubset => (
+            Self::TetradSubset(count) => (
                 "tetrad_subset",
+                format!("T uses {count} evenly spaced tetrads of the complete basis."),
+            ),
+            Self::StillImplied => fixed(
+                "constraints_still_implied",
+                "The posterior and the tetrads cover only those triples and quartets that the links leave constrained.",
+            ),
+            Self::NothingImplied(m) => (
+                "nothing_implied",
                 format!(
-                    "T uses {} evenly spaced tetrads of the complete basis.",
-                    effort::tetrads::IN_BASIS
+                    "The posterior or the tetrads are left out, since {}.",
+                    Self::nothing_implied(m)
                 ),
             ),
             Self::TetradsNotScanned(count) => (

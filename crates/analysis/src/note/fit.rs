@@ -16,6 +16,12 @@ pub enum FitNote {
     InnerEdgesAtBound(Vec<String>),
     /// The data do not determine the edges above these nodes.
     UndeterminedEdges(Vec<String>),
+    /// The data do not determine these links.
+    UndeterminedLinks(Vec<String>),
+    /// The shares of these admixtures depend on the place of the root.
+    UnknownShares(Vec<String>),
+    /// These nodes of a model with links are wholly made up of others.
+    NodesAtBound(Vec<String>),
     /// So many given trees have only so many shapes.
     RepeatedTrees(usize, usize),
     /// The verdict is inconclusive.
@@ -61,6 +67,21 @@ impl FitNote {
             )),
             Self::UndeterminedEdges(nodes) => ("undetermined_edges", format!(
                 "The data do not determine the edge above {}, so other values fit about as well.",
+                Listing::names(nodes)
+            )),
+            Self::UndeterminedLinks(links) => ("undetermined_links", format!(
+                "The data do not determine {}, so other values fit about as well.",
+                Listing::names(links)
+            )),
+            Self::UnknownShares(links) => ("share_unknown", format!(
+                "No share is given for {}: its ancestors lie on both sides of the root, and the data \
+                 do not say where on its edge the root is. An outgroup beyond them would settle that.",
+                Listing::names(links)
+            )),
+            Self::NodesAtBound(nodes) => ("node_at_bound", format!(
+                "At the bound of what is admissible: {}. Each is estimated to be wholly made up of \
+                 other nodes; an unbounded fit would give a negative variance or impossible \
+                 correlations. Standard errors hold the fit at that bound.",
                 Listing::names(nodes)
             )),
             Self::RepeatedTrees(trees, shapes) => {

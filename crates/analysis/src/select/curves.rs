@@ -5,7 +5,7 @@ use crate::{
     AnalysisError, Control, CurveColumns, CurveFault, CurveNote, Curves, Frame, Note, Request,
 };
 use gltm_frame::{Array, Labels, Role, Table};
-use gltm_tree::Tree;
+use gltm_tree::Network;
 use itertools::Itertools;
 
 type Shape = (usize, usize);
@@ -17,7 +17,7 @@ pub(crate) fn curves(
     wanted: &CurveColumns,
     mut trees: Trees,
     control: Control,
-) -> Result<(Curves, Vec<Tree>), AnalysisError> {
+) -> Result<(Curves, Vec<Network>), AnalysisError> {
     super::refuse_row_options(request)?;
     let array = frame.array()?;
     let table = match (&array, frame.labels()) {

@@ -51,5 +51,5 @@ pub(crate) fn known_matrix(
         None
     };
     let tree = trees.on(matrix.as_ref().map_or(&request.columns, Dataset::names))?.pop();
-    Ok((matrix, tree.ok_or(Conflict::Needed(Opt::Tree))?))
+    Ok((matrix, tree.ok_or(Conflict::Needed(Opt::Tree))?.require_tree()?.clone()))
 }

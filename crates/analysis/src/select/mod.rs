@@ -11,7 +11,7 @@ pub(crate) use trees::Trees;
 
 use crate::{AnalysisError, Conflict, Control, Dataset, Frame, InputNote, Note, Opt, Request};
 use gltm_frame::Place;
-use gltm_tree::Tree;
+use gltm_tree::Network;
 
 /// What a command needs of a table.
 pub(crate) enum Need {
@@ -28,7 +28,7 @@ pub(crate) fn variables(
     mut trees: Trees,
     need: Need,
     control: Control,
-) -> Result<(Dataset, Vec<Tree>), AnalysisError> {
+) -> Result<(Dataset, Vec<Network>), AnalysisError> {
     tracing::debug!(source = frame.name(), "reading");
     if frame.labels().is_some() {
         return Err(Conflict::NotForCommand(Opt::Labels).into());

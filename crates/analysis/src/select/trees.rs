@@ -2,12 +2,12 @@
 
 use crate::{AnalysisError, Given, InputNote, Note, TreeFault};
 use gltm_frame::names::{self, Mismatch};
-use gltm_tree::{Tree, TreeError};
+use gltm_tree::{Network, Tree, TreeError};
 
 /// The trees of a request, in order.
 pub(crate) struct Trees {
     /// Those that have leaves, each with the name of its source.
-    with_leaves: Vec<(Tree, String)>,
+    with_leaves: Vec<(Network, String)>,
     /// Whether a star is waiting for the chosen variables to be its leaves.
     has_lone_star: bool,
 }
@@ -29,7 +29,7 @@ impl Trees {
                     with_leaves.extend(trees.iter().map(|tree| (tree.clone(), source.clone())));
                 }
                 (Given::Star, Some((tree, source))) => {
-                    with_leaves.push((Tree::star(tree.names())?, source.clone()))
+                    with_leaves.push((Tree::star(tree.names())?.into(), source.clone()))
                 }
                 (Given::Star, None) => (),
             }
@@ -91,7 +91,7 @@ impl Trees {
                     .into());
                 }
             }
-            let labels = tree.groups().map(|group| group.name.to_owned());
+            let labels = tree.groups().into_iter().map(|group| group.name.to_owned());
             let names: Vec<String> = labels.filter(|label| available.contains(label)).collect();
             notes.extend(
                 (!names.is_empty()).then(|| InputNote::HiddenNotObserved { noun, names }.into()),
@@ -106,9 +106,9 @@ impl Trees {
     }
 
     /// The trees, for data whose variables are already chosen.
-    pub fn on(self, variables: &[String]) -> Result<Vec<Tree>, TreeError> {
+    pub fn on(self, variables: &[String]) -> Result<Vec<Network>, TreeError> {
         match self.has_lone_star {
-            true => Ok(vec![Tree::star(variables)?]),
+            true => Ok(vec![Tree::star(variables)?.into()]),
             false => Ok(self.with_leaves.into_iter().map(|(tree, _)| tree).collect()),
         }
     }

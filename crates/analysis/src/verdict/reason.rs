@@ -35,6 +35,8 @@ pub enum Reason {
     Skip(Skip),
     /// The tree has equalities, but these data leave none of them open.
     NothingToTest,
+    /// The model has as many parameters as there are correlations.
+    Saturated,
     /// The variables may all be independent.
     NoCorrelation,
 }
@@ -91,6 +93,7 @@ impl Worded for Reason {
                 items are perfectly ordered or most pairs are never observed together"
                     .into()
             }
+            Self::Saturated => "the model has as many parameters as there are correlations, so nothing is left to test; remove a link".into(),
             Self::NoCorrelation => {
                 "no correlation between the variables can be detected, so every tree fits and none \
                  is supported"

@@ -77,7 +77,18 @@ fn components(document: &mut Document, body: &CvaBody, shown: usize, detail: Det
         body.components.iter().filter_map(|component| component.test.as_ref()).collect_vec();
     let width = if detail == Detail::Full { 120 } else { 70 };
     let topology = |k: usize| {
-        Some(body.components[k].test.as_ref()?.body.fit.as_ref()?.tree.topology().to_string())
+        Some(
+            body.components[k]
+                .test
+                .as_ref()?
+                .body
+                .fit
+                .as_ref()?
+                .network
+                .topology()
+                .to_string()
+                .replace('\n', "; "),
+        )
     };
     let trees_fit = (0..shown).filter_map(topology).all(|text| text.chars().count() <= width);
     let header = [

@@ -4,17 +4,21 @@ use super::{Detail, Page, notes, what_was_read};
 use crate::words::{self, count, grouping, p_is, probability, significant};
 use crate::{Cell, Document, Table};
 use gltm_analysis::blocks::{Basis, Listed, PosteriorBlock, Probability, TetradRow, TetradsBlock};
-use gltm_analysis::{Answer, Opt, PValue, PosteriorBody, TetradsBody};
+use gltm_analysis::{Answer, EvidenceNote, Note, Opt, PValue, PosteriorBody, TetradsBody};
 
 impl Page for Answer<PosteriorBody> {
     fn page(&self, source: &str, _: Detail) -> Document {
         let (block, mut document) =
             (&self.body.posterior, Document::new(&format!("Posterior probabilities for {source}")));
         let say = self.settings.shared.idiom;
-        let whose = if self.body.tree.is_some() {
-            "the tree's inequalities"
-        } else {
-            "the inequalities that every tree implies"
+        let has_links = self
+            .notes
+            .iter()
+            .any(|note| matches!(note.value, Note::Evidence(EvidenceNote::StillImplied)));
+        let whose = match self.body.tree {
+            Some(_) if has_links => "the inequalities that the model still implies",
+            Some(_) => "the tree's inequalities",
+            None => "the inequalities that every tree implies",
         };
         let space = if block.positive { ", with every correlation positive," } else { "" };
         document.verdict(format!(
@@ -137,6 +141,8 @@ fn plain(share: &Probability) -> String {
 
 fn joint_test(block: &TetradsBlock) -> Option<String> {
     let set = match block.set {
+        Basis::Complete if block.has_links => "the model's vanishing tetrads",
+        Basis::Subset if block.has_links => "a subset of the model's vanishing tetrads",
         Basis::Complete => "all the tree's equalities",
         Basis::Subset => "a subset of the tree's equalities",
         Basis::Defining => "the tree's defining quartets",
@@ -220,11 +226,15 @@ pub(super) fn in_brief(
         } else {
             ""
         };
-    document.item(format!(
-        "Posterior probability that all the inequalities hold (n = {}): {}.{caution}{weakest}",
-        count(posterior.n),
-        plain(&posterior.joint)
-    ));
+    if posterior.triple_count > 0 {
+        document.item(format!(
+            "Posterior probability that all the inequalities hold (n = {}): {}.{caution}{weakest}",
+            count(posterior.n),
+            plain(&posterior.joint)
+        ));
+    } else {
+        document.item("No triple is constrained, so there is no posterior probability.");
+    }
     if let Some((block, sentence)) = block.and_then(|block| Some((block, joint_test(block)?))) {
         let worst = block.worst.first().map_or(String::new(), |row| {
             format!(" The worst tetrad is {} ({}).", grouping(&row.variables), p_is(row.p_value))

@@ -1,6 +1,6 @@
 //! A fitted tree.
 
-use super::{Detail, Page, methods, notes, what_was_read};
+use super::{Detail, Page, links, methods, notes, what_was_read};
 use crate::plot::{self, Anchor, Frame, Palette, Svg};
 use crate::words::fixed;
 use crate::{Cell, Document, Table, text};
@@ -15,15 +15,20 @@ impl Page for Answer<FitBody> {
         let (mut document, fit) =
             (Document::new(&format!("A latent tree fitted to {source}")), &self.body.fit);
         let test = self.settings.shared.idiom.command("test");
+        let noun = noun(Some(fit));
         document.verdict(format!(
-            "Fitted by maximum likelihood. To know whether the tree fits, run {test}."
+            "Fitted by maximum likelihood. To know whether the {noun} fits, run {test}."
         ));
         what_was_read(&mut document, &self.sample);
         document.heading("How close is the fit?");
         document.paragraph(format!("{} {}", residuals_in_words(fit), indices(fit)));
-        document.heading("The tree, with the correlation along each edge");
+        document.heading(match fit.links.is_empty() {
+            true => "The tree, with the correlation along each edge",
+            false => "The model, with the standardised weight of each edge",
+        });
         tree(&mut document, fit, &[], detail);
         edges(&mut document, fit);
+        links::show(&mut document, fit, detail);
         if detail == Detail::Full {
             document.heading("Residuals");
             residuals(&mut document, fit);
@@ -33,12 +38,17 @@ impl Page for Answer<FitBody> {
                 if i >= j { Some(fit.implied[i][j]) } else { fit.residuals[i][j] }
             }));
         }
-        document.heading("Newick");
-        document.verbatim([self.body.tree.clone()]);
+        document.heading(if fit.network.is_newick() { "Newick" } else { "In lavaan's syntax" });
+        document.verbatim(self.body.tree.lines().map(String::from));
         notes(&mut document, self);
-        methods::write(&mut document, self, detail, &[methods::FIT]);
+        methods::write(&mut document, self, detail, &[methods::FIT, methods::on_links(Some(fit))]);
         document
     }
+}
+
+/// What sentences call the model.
+pub(super) fn noun(fit: Option<&FitBlock>) -> &'static str {
+    if fit.is_none_or(|fit| fit.network.as_tree().is_some()) { "tree" } else { "model" }
 }
 
 pub(super) fn residuals_in_words(fit: &FitBlock) -> String {
@@ -46,7 +56,11 @@ pub(super) fn residuals_in_words(fit: &FitBlock) -> String {
         let [a, b] = &largest.variables;
         format!(", and by {} at most ({a} with {b})", fixed(largest.residual.abs(), 3))
     });
-    format!("The tree misses the correlations by {} typically (SRMR){largest}.", fixed(fit.srmr, 3))
+    format!(
+        "The {} misses the correlations by {} typically (SRMR){largest}.",
+        noun(Some(fit)),
+        fixed(fit.srmr, 3)
+    )
 }
 
 /// The scaled indices, unless they are as good as the plain ones.
@@ -86,38 +100,46 @@ pub(super) fn tree(
     detail: Detail,
 ) -> bool {
     if detail == Detail::Screen {
-        return text::sketch(&fit.tree, &fit.undetermined())
+        return text::sketch(&fit.network, &fit.undetermined())
             .map(|lines| document.verbatim(lines))
             .is_some();
     }
-    let leaf = |name: &String| fit.tree.names().partition_point(|other| other < name);
+    let leaf = |name: &String| fit.network.names().partition_point(|other| other < name);
     let arcs: Vec<_> = failing
         .iter()
         .map(|pair| (leaf(&pair.variables[0]), leaf(&pair.variables[1]), pair.shares_more))
         .collect();
-    let mut caption = String::from(
-        "The fitted tree, which has no root. Numbers and widths are the edges' correlations; negative edges are dashed.",
-    );
+    let noun = noun(Some(fit));
+    let mut caption = String::from(match fit.network.as_tree() {
+        Some(_) => {
+            "The fitted tree, which has no root. Numbers and widths are the edges' correlations; negative edges are dashed."
+        }
+        None => {
+            "The fitted model. Numbers and widths are standardised estimates, and negative ones are dashed. Purple \
+                 arrows are further parents, with an admixture's share in percent. Green arcs are correlations; \
+                 those of more than five factors are only in their table."
+        }
+    });
     if fit.edges.iter().any(|edge| edge.support.is_some()) {
         caption += " Percentages are support, and a dot marks 70% or more.";
     }
     if !arcs.is_empty() {
-        caption += " Arcs join the worst failing pairs: solid if they share more than the tree allows, dashed if less.";
+        caption += &format!(
+            " Red arcs join pairs that share more than the {noun} allows, and dashed blue ones pairs that share less."
+        );
     }
-    document.figure("tree", caption, plot::draw_tree(&fit.tree, &arcs));
+    document.figure("tree", caption, plot::draw_tree(fit, &arcs));
     true
 }
 
 pub(super) fn edges(document: &mut Document, fit: &FitBlock) {
     let has_support = fit.edges.iter().any(|edge| edge.support.is_some());
-    let header = ["edge to", "from", "correlation", "s.e.", "95% from", "to", "support"];
+    let weight = if fit.links.is_empty() { "correlation" } else { "estimate" };
+    let header = ["edge to", "from", weight, "s.e.", "95% from", "to", "support"];
     let columns = header.len() - usize::from(!has_support);
     let mut table = Table::new("edges", &header[..columns]);
     for edge in &fit.edges {
-        let correlation = Cell::number(edge.correlation, |rho| {
-            if edge.at_bound { format!("{rho:.0} (bound)") } else { fixed(rho, 3) }
-        });
-        let correlation = if edge.determined { correlation } else { Cell::text("undetermined") };
+        let correlation = links::estimate(edge.correlation, edge.at_bound, edge.determined);
         let (low, high) = edge.interval.unzip();
         let errors = [edge.standard_error, low, high].map(|value| Cell::fixed(value, 3));
         let cells = [Cell::text(&edge.node), Cell::text(&edge.parent), correlation]
@@ -169,7 +191,10 @@ pub(super) fn residuals(document: &mut Document, fit: &FitBlock) {
         palette,
         "observed − implied",
     );
-    let caption = "Residual correlations, in the tree's order. Red pairs correlate more than the tree implies and blue ones less.";
+    let noun = noun(Some(fit));
+    let caption = format!(
+        "Residual correlations, in the {noun}'s order. Red pairs correlate more than the {noun} implies and blue ones less."
+    );
     document.figure("residuals", caption, svg.finish());
     document.attach(matrix("implied", fit, |i, j| Some(fit.implied[i][j])));
     document.attach(matrix("residuals", fit, |i, j| fit.residuals[i][j]));

@@ -2,11 +2,15 @@
 
 use super::Detail;
 use crate::Document;
+use gltm_analysis::blocks::FitBlock;
 use gltm_analysis::{Answer, Settings};
 
 pub(super) const FIT: &str = "The variables were modelled as the leaves of a tree with hidden inner nodes, in which two \
     variables correlate as the product of the edge correlations between them (Shiers 2016). Edges were estimated by \
     maximum likelihood within [−1, 1]. A scaled χ² and its indices are corrected by the variance of the scores.";
+const LINKS: &str = "The model also had links (freely correlated or uncorrelated top factors, residual correlations or \
+    further parents), whose paths add to those products. They were estimated with the edges, with no variance below zero, \
+    and are reported on the standardised scale.";
 pub(super) const SEARCH: &str = "Unless a tree was given, all binary trees were fitted up to seven leaves, and beyond that \
     a heuristic likelihood search was used. The p-value of the class of trees is the largest among those tested.";
 pub(super) const TEST: &str = "Fit was tested by a sign-flip score test with at least 2,048 flips, which combines diffuse \
@@ -34,6 +38,10 @@ const REFERENCES: [(&str, &str); 4] = [
     ),
     ("Shiers 2016", "Shiers, N. (2016). PhD thesis, University of Warwick, chapters 5 to 7."),
 ];
+
+pub(super) fn on_links(fit: Option<&FitBlock>) -> &'static str {
+    if fit.is_some_and(|fit| fit.network.as_tree().is_none()) { LINKS } else { "" }
+}
 
 pub(super) fn write<T>(
     document: &mut Document,

@@ -5,6 +5,7 @@ mod cva;
 mod cva_figures;
 mod evidence;
 mod fit;
+mod links;
 mod methods;
 mod test;
 mod trees;

@@ -1,9 +1,9 @@
 //! The verdict, how large the misfit is, and where.
 
-use super::{Detail, Page, evidence, fit, methods, notes, trees, what_was_read};
+use super::{Detail, Page, evidence, fit, links, methods, notes, trees, what_was_read};
 use crate::words::{self, p_is};
 use crate::{Cell, Document, Table};
-use gltm_analysis::blocks::{FitBlock, Misfit, PairFault, Size};
+use gltm_analysis::blocks::{FitBlock, PairFault, Size};
 use gltm_analysis::{Answer, Method, TestBody, Verdict};
 use itertools::Itertools;
 
@@ -11,6 +11,7 @@ impl Page for Answer<TestBody> {
     fn page(&self, source: &str, detail: Detail) -> Document {
         let (body, alpha) = (&self.body, self.settings.shared.alpha);
         let mut document = Document::new(&format!("A latent tree test of {source}"));
+        let noun = fit::noun(body.fit.as_ref());
         let is_single = body.method == Method::Given && body.trees_fitted <= 1;
         document.verdict(match is_single {
             true => verdict_on_one(body),
@@ -34,10 +35,9 @@ impl Page for Answer<TestBody> {
             );
         }
         if let Some(block) = &body.fit {
-            document.heading(if is_single {
-                "How large is the misfit?"
-            } else {
-                "How large is the misfit of the best tree?"
+            document.heading(match is_single {
+                true => "How large is the misfit?".into(),
+                false => format!("How large is the misfit of the best {noun}?"),
             });
             document.paragraph(format!("{} {}", size_in_words(body, block), fit::indices(block)));
             let failing =
@@ -45,21 +45,23 @@ impl Page for Answer<TestBody> {
             let fits_screen = detail == Detail::Full || block.variables.len() <= 12 || !is_single;
             let drawn = fits_screen && fit::tree(&mut document, block, &failing, detail);
             if !drawn && !is_single {
-                document.verbatim([block.tree.topology().to_string()]);
+                document.verbatim(block.network.topology().to_string().lines().map(String::from));
             }
-            places(&mut document, &body.misfit, alpha, body.verdict, detail);
+            links::show(&mut document, block, detail);
+            places(&mut document, body, alpha, detail);
             if detail == Detail::Full {
                 fit::residuals(&mut document, block);
             }
         }
         groups(&mut document, body);
         trees::nearby(&mut document, body.nearby.as_ref());
-        document.heading("Evidence from the tree's constraints (not used for the verdict)");
+        document
+            .heading(format!("Evidence from the {noun}'s constraints (not used for the verdict)"));
         evidence::in_brief(&mut document, &body.posterior, body.tetrads.as_ref(), detail);
         if let Some(block) = body.fit.as_ref().filter(|_| detail == Detail::Full) {
             document.heading("Edges");
             fit::edges(&mut document, block);
-            document.verbatim(body.tree.clone());
+            document.verbatim(body.tree.iter().flat_map(|text| text.lines()).map(String::from));
         }
         notes(&mut document, self);
         let search = if body.method == Method::Given { "" } else { methods::SEARCH };
@@ -67,23 +69,29 @@ impl Page for Answer<TestBody> {
             &mut document,
             self,
             detail,
-            &[methods::FIT, search, methods::TEST, methods::EVIDENCE],
+            &[
+                methods::FIT,
+                methods::on_links(body.fit.as_ref()),
+                search,
+                methods::TEST,
+                methods::EVIDENCE,
+            ],
         );
         document
     }
 }
 
 fn verdict_on_one(body: &TestBody) -> String {
-    let p = trees::in_brackets(body.p_value);
+    let (p, noun) = (trees::in_brackets(body.p_value), fit::noun(body.fit.as_ref()));
     match body.verdict {
         Verdict::Rejected if body.misfit.size == Some(Size::Tiny) => {
             format!(
-                "REJECTED, BUT CLOSE: the data depart from the tree by more than chance{p}, yet by very little."
+                "REJECTED, BUT CLOSE: the data depart from the {noun} by more than chance{p}, yet by very little."
             )
         }
-        Verdict::Rejected => format!("REJECTED: the tree does not fit these data{p}."),
+        Verdict::Rejected => format!("REJECTED: the {noun} does not fit these data{p}."),
         Verdict::NotRejected => format!(
-            "NOT REJECTED: the data are consistent with the tree{p}. Other trees may fit too."
+            "NOT REJECTED: the data are consistent with the {noun}{p}. Other {noun}s may fit too."
         ),
         Verdict::Inconclusive => {
             format!(
@@ -115,24 +123,27 @@ fn size_in_words(body: &TestBody, block: &FitBlock) -> String {
     format!("{word}{}{shown}", fit::residuals_in_words(block))
 }
 
-fn places(document: &mut Document, misfit: &Misfit, alpha: f64, verdict: Verdict, detail: Detail) {
+fn places(document: &mut Document, body: &TestBody, alpha: f64, detail: Detail) {
+    let (misfit, verdict, noun) = (&body.misfit, body.verdict, fit::noun(body.fit.as_ref()));
+    let has_links = body.fit.as_ref().is_some_and(|fit| fit.network.as_tree().is_none());
     if misfit.size.is_none() {
         return;
     }
     if misfit.flips == 0 {
-        return document.paragraph(
-            "The correlations meet the tree's inequalities, and there is nothing else to test.",
-        );
+        return document.paragraph(format!(
+            "The correlations meet the {noun}'s inequalities, and there is nothing else to test."
+        ));
     }
     let question =
         if verdict == Verdict::Rejected { "Where does it fail?" } else { "Where is it weakest?" };
     document.heading(format!("{question} (the worst few; p allows for looking everywhere)"));
     let reading = |pair: &PairFault| match (pair.p_value <= alpha, pair.shares_more) {
-        (false, _) => "could be chance",
-        (true, true) => "share more than the tree allows",
-        (true, false) => "share less than the tree needs",
+        (false, _) => "could be chance".into(),
+        (true, true) => format!("share more than the {noun} allows"),
+        (true, false) => format!("share less than the {noun} needs"),
     };
-    let mut table = Table::new("pairs", &["pair", "observed r", "tree's r", "p", "reading"]);
+    let mut table =
+        Table::new("pairs", &["pair", "observed r", &format!("{noun}'s r"), "p", "reading"]);
     for pair in &misfit.worst_pairs {
         let numbers = [
             Cell::fixed(pair.observed, 3),
@@ -155,13 +166,25 @@ fn places(document: &mut Document, misfit: &Misfit, alpha: f64, verdict: Verdict
         document.item(format!("Variables that fit worst: {leaves}."));
     }
     for edge in misfit.worst_edges.iter().filter(|edge| edge.p_value <= alpha).take(most) {
-        let what = match &edge.between {
-            Some([near, far]) => {
-                format!("{near} and {far} are related in a way that it does not carry")
+        let node = &edge.node;
+        let what = match (&edge.between, has_links) {
+            (Some([near, far]), false) => format!(
+                "The edge to {node}: {near} and {far} are related in a way that it does not carry"
+            ),
+            (Some([near, far]), true) if near == node => {
+                format!("{node} and {far} are related, which the model denies")
             }
-            None => "the data would need its correlation to pass ±1".into(),
+            (Some([near, far]), true) => {
+                format!("{near} and {far} are related in a way that {node} does not carry")
+            }
+            (None, false) => {
+                format!("The edge to {node}: the data would need its correlation to pass ±1")
+            }
+            (None, true) => format!(
+                "The data would need a negative variance or impossible correlations at {node}"
+            ),
         };
-        document.item(format!("The edge to {}: {what} ({}).", edge.node, p_is(edge.p_value)));
+        document.item(format!("{what} ({}).", p_is(edge.p_value)));
     }
     for triple in misfit.violated_triples.iter().filter(|triple| triple.p_value <= alpha).take(most)
     {

@@ -161,7 +161,11 @@ pub(super) fn candidates(
             }),
             Cell::fixed(candidate.tetrad_statistic, 1),
         ];
-        table.row(cells.into_iter().chain(fits_line.then(|| Cell::text(&candidate.topology))));
+        table.row(
+            cells
+                .into_iter()
+                .chain(fits_line.then(|| Cell::text(candidate.topology.replace('\n', "; ")))),
+        );
     }
     document.table(table);
     if shown < tested {

@@ -12,6 +12,7 @@
 
 mod axes;
 mod heat;
+mod layout;
 mod svg;
 mod tree;
 

@@ -91,6 +91,18 @@ impl Svg {
         self.write(at, size, anchor, text, 0);
     }
 
+    /// Writes a short text on a white ground, so that it can stand on a line.
+    pub(super) fn tag(&mut self, (x, y): (f64, f64), size: f64, text: &str) {
+        let width = text_width(text, size);
+        let ground = format!(
+            "M{:.1} {:.1}h{width:.1}v{size:.1}h-{width:.1}z",
+            x - width / 2.0,
+            y - size / 2.0
+        );
+        self.fill(&ground, "#fff", "");
+        self.text((x, y), size, Anchor::Middle, text);
+    }
+
     /// Writes text that reads upwards.
     pub fn text_upwards(&mut self, at: (f64, f64), size: f64, anchor: Anchor, text: &str) {
         self.write(at, size, anchor, text, -90);

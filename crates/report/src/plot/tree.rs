@@ -1,86 +1,165 @@
-//! A fitted tree, with the pairs that it fails.
+//! A fitted model, with its links and the pairs that it fails.
 
-use super::{Anchor, Style, Svg, shortened, text_width};
+use super::layout::{ARCS, Layout, MOST_CORRELATIONS, is_fan};
+use super::{Anchor, Style, Svg, shortened};
 use crate::words;
-use gltm_tree::Tree;
+use gltm_analysis::blocks::{FitBlock, LinkRow};
+use gltm_tree::{Network, Term, TermKind};
 
-const WIDTH: f64 = 880.0;
-/// Room for the arcs of failing pairs.
-const ARCS: f64 = 110.0;
-/// Room for the correlation of a leaf's edge.
-const LEAF_EDGE: f64 = 44.0;
+type Place = (f64, f64);
 
-/// Draws the tree from left to right. `failing` has pairs of leaves, each with whether it is more
-/// alike than the tree allows.
-pub(crate) fn draw_tree(tree: &Tree, failing: &[(usize, usize, bool)]) -> String {
-    let m = tree.leaves();
-    let (row, size) = if m <= 30 { (26.0, 12.0) } else { (14.0, 10.0) };
-    let names: Vec<String> = tree.names().iter().map(|name| shortened(name, size, 260.0)).collect();
-    let name_room = names.iter().map(|name| text_width(name, size)).fold(0.0, f64::max) + 12.0;
-    let (mut level, mut y) = (vec![0.0; tree.nodes()], vec![0.0; tree.nodes()]);
-    tree.below(tree.root())
-        .iter()
-        .enumerate()
-        .for_each(|(place, &leaf)| y[leaf] = 8.0 + row * (place as f64 + 0.5));
-    for node in m..tree.nodes() {
-        let children = tree.children(node);
-        level[node] = 1.0 + children.iter().map(|&child| level[child]).fold(0.0, f64::max);
-        y[node] = (y[children[0]] + y[children[children.len() - 1]]) / 2.0;
-    }
-    let root_label = tree.label(tree.root()).map(|label| shortened(label, size, 140.0));
-    let left = 10.0 + root_label.as_ref().map_or(0.0, |label| text_width(label, size) + 4.0);
-    let arcs = if failing.is_empty() { 0.0 } else { ARCS };
-    let depth = level[tree.root()];
-    let step = ((WIDTH - left - LEAF_EDGE - name_room - arcs) / (depth - 1.0).max(1.0)).min(190.0);
-    let tips = left + step * (depth - 1.0) + if depth * step < 400.0 { 110.0 } else { LEAF_EDGE };
-    let x = |node: usize| if node < m { tips } else { left + step * (depth - level[node]) };
-
-    let mut svg = Svg::new(tips + name_room + arcs, 16.0 + row * m as f64);
-    if let Some(label) = &root_label {
-        svg.text((left - 6.0, y[tree.root()]), size, Anchor::End, label);
-    }
-    for node in m..tree.nodes() {
-        let ends = [tree.children(node)[0], tree.children(node)[tree.children(node).len() - 1]];
-        svg.line(ends.map(|child| (x(node), y[child])), Style::PLAIN);
-    }
-    for edge in 0..tree.edges() {
-        let (from, to, rho) =
-            (x(tree.parent(edge)), x(edge), tree.correlation(edge).unwrap_or(1.0));
-        let mut style = Style::PLAIN;
-        (style.width, style.dash) = (0.5 + 1.7 * rho.abs(), if rho < 0.0 { "4 2" } else { "" });
-        svg.line([(from, y[edge]), (to, y[edge])], style);
-        let small = size - 1.5;
-        let above = (to - 4.0, y[edge] - 0.5 * small - 2.2);
-        if to - from >= 3.2 * small {
-            svg.text(above, small, Anchor::End, &words::fixed(rho, 2).replace('-', "−"));
-        }
-        if edge < m {
-            svg.text((tips + 5.0, y[edge]), size, Anchor::Start, &names[edge]);
-            continue;
-        }
-        let support = tree.support(edge).map(|share| format!("{:.0}%", 100.0 * share));
-        let below: Vec<&str> =
-            [tree.label(edge), support.as_deref()].into_iter().flatten().collect();
-        if !below.is_empty() && to - from >= 3.6 * small {
-            let text = shortened(&below.join(" "), small, to - from - 4.0);
-            svg.text((above.0, y[edge] + 0.5 * small + 2.6), small, Anchor::End, &text);
-        }
-        if tree.support(edge).is_some_and(|share| share >= 0.7) {
-            svg.points([(to, y[edge])], Style::series(0));
+/// Draws the model from left to right. `failing` has pairs of leaves, each with whether it is more
+/// alike than the model allows.
+pub(crate) fn draw_tree(fit: &FitBlock, failing: &[(usize, usize, bool)]) -> String {
+    let (network, layout) = (&fit.network, Layout::new(&fit.network, !failing.is_empty()));
+    let mut svg = Svg::new(layout.size.0, layout.size.1);
+    for node in network.leaves()..network.nodes() {
+        let children = network.children(node);
+        if let [first, .., last] = children {
+            svg.line(
+                [first, last].map(|&child| (layout.places[node].0, layout.places[child].1)),
+                Style::PLAIN,
+            );
         }
     }
+    network.edges().for_each(|edge| draw_edge(&mut svg, network, &layout, edge));
+    for node in (0..network.nodes()).filter(|&node| !layout.labels[node].is_empty()) {
+        let ((x, y), label) = (layout.places[node], &layout.labels[node]);
+        if node < network.leaves() || is_fan(network, node) {
+            svg.text((x + 5.0, y), layout.font, Anchor::Start, label);
+        } else if network.tops().contains(&node) {
+            svg.text((x - 6.0, y), layout.font, Anchor::End, label);
+        }
+    }
+    network
+        .links()
+        .zip(&fit.links)
+        .for_each(|(link, row)| draw_link(&mut svg, network, &layout, link, row));
     for &(i, j, more_alike) in failing {
-        let start = tips + name_room;
-        let reach = start + 14.0 + (ARCS + 12.0) * ((y[i] - y[j]).abs() / (row * m as f64)).sqrt();
         let mut style = Style::series(usize::from(more_alike));
         style.dash = if more_alike { "" } else { "5 3" };
-        svg.stroke(
-            &format!(
-                "M{start:.1} {0:.1}C{reach:.1} {0:.1} {reach:.1} {1:.1} {start:.1} {1:.1}",
-                y[i], y[j]
-            ),
+        arc(
+            &mut svg,
+            &layout,
+            [i, j].map(|leaf| (layout.margins.1, layout.places[leaf].1)),
+            1.0,
             style,
         );
     }
     svg.finish()
+}
+
+fn number(value: f64) -> String {
+    words::fixed(value, 2).replace('-', "−")
+}
+
+/// Wider for a larger value, and dashed for a negative one.
+fn weighted(mut style: Style, value: f64) -> Style {
+    (style.width, style.dash) =
+        (0.5 + 1.7 * value.abs().min(1.0), if value < 0.0 { "4 2" } else { "" });
+    style
+}
+
+fn draw_edge(svg: &mut Svg, network: &Network, layout: &Layout, edge: usize) {
+    let Term { from: parent, to: node, value, .. } = network.terms()[edge];
+    let (from, (to, y), rho) = (layout.places[parent].0, layout.places[node], value.unwrap_or(1.0));
+    svg.line([(from, y), (to, y)], weighted(Style::PLAIN, rho));
+    let small = layout.font - 1.5;
+    if to - from >= 3.2 * small {
+        svg.text((to - 4.0, y - 0.5 * small - 2.2), small, Anchor::End, &number(rho));
+    }
+    if node < network.leaves() {
+        return;
+    }
+    let support = network.as_tree().and_then(|tree| tree.support(edge));
+    let percent = support.map(|share| format!("{:.0}%", 100.0 * share));
+    let below: Vec<&str> =
+        [network.label(node), percent.as_deref()].into_iter().flatten().collect();
+    if !below.is_empty() && to - from >= 3.6 * small {
+        let text = shortened(&below.join(" "), small, to - from - 4.0);
+        svg.text((to - 4.0, y + 0.5 * small + 2.6), small, Anchor::End, &text);
+    }
+    if support.is_some_and(|share| share >= 0.7) {
+        svg.points([(to, y)], Style::series(0));
+    }
+}
+
+fn draw_link(svg: &mut Svg, network: &Network, layout: &Layout, link: usize, row: &LinkRow) {
+    let Term { kind, from, to, .. } = network.terms()[link];
+    let style = weighted(Style::series(if kind.is_path() { 3 } else { 2 }), row.estimate);
+    let is_right = |node: usize| node < network.leaves() || is_fan(network, node);
+    let beside = |node: usize| {
+        if node < network.leaves() {
+            (layout.margins.1, layout.places[node].1)
+        } else {
+            layout.places[node]
+        }
+    };
+    let correlations =
+        || network.terms().iter().filter(|term| term.kind == TermKind::Correlation).count();
+    let middle = match kind {
+        TermKind::Correlation if correlations() > MOST_CORRELATIONS => return,
+        _ if is_fan(network, from) && kind.is_path() => {
+            arrow(svg, layout.places[from], beside(to), 0.8, style)
+        }
+        _ if kind.is_path() => {
+            // A leaf's number stands at the end of its edge, so the arrow lands before it.
+            let (x, y) = layout.places[to];
+            arrow(
+                svg,
+                layout.places[from],
+                (if to < network.leaves() { x - 34.0 } else { x }, y),
+                0.55,
+                style,
+            )
+        }
+        _ if is_right(from) && is_right(to) => arc(svg, layout, [from, to].map(beside), 1.0, style),
+        TermKind::Correlation => arc(
+            svg,
+            layout,
+            [from, to].map(|top| (layout.margins.0, layout.places[top].1)),
+            -1.0,
+            style,
+        ),
+        _ => arc(svg, layout, [from, to].map(|node| layout.places[node]), 0.5, style),
+    };
+    let share =
+        row.share.and_then(|share| share.share).map(|share| format!("{:.0}%", 100.0 * share));
+    svg.tag(middle, layout.font - 2.0, &share.unwrap_or(number(row.estimate)));
+}
+
+/// Bows to the right by `side` times the usual reach, and gives its middle.
+fn arc(
+    svg: &mut Svg,
+    layout: &Layout,
+    [(x0, y0), (x1, y1)]: [Place; 2],
+    side: f64,
+    style: Style,
+) -> Place {
+    let reach = side * (14.0 + (ARCS + 2.0) * ((y0 - y1).abs() / layout.size.1).sqrt());
+    svg.stroke(
+        &format!(
+            "M{x0:.1} {y0:.1}C{:.1} {y0:.1} {:.1} {y1:.1} {x1:.1} {y1:.1}",
+            x0 + reach,
+            x1 + reach
+        ),
+        style,
+    );
+    ((x0 + x1) / 2.0 + 0.75 * reach, (y0 + y1) / 2.0)
+}
+
+/// Gives the place that lies this share of the way along it.
+fn arrow(svg: &mut Svg, (x0, y0): Place, (x1, y1): Place, share: f64, style: Style) -> Place {
+    let length = (x1 - x0).hypot(y1 - y0).max(1.0);
+    let (dx, dy) = (8.0 * (x1 - x0) / length, 8.0 * (y1 - y0) / length);
+    svg.line([(x0, y0), (x1 - dx, y1 - dy)], style);
+    let head = format!(
+        "M{x1:.1} {y1:.1}l{:.1} {:.1}l{:.1} {:.1}z",
+        -dx - 0.4 * dy,
+        0.4 * dx - dy,
+        0.8 * dy,
+        -0.8 * dx
+    );
+    svg.fill(&head, style.colour, "");
+    (x0 + share * (x1 - x0), y0 + share * (y1 - y0))
 }

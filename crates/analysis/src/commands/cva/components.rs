@@ -6,14 +6,14 @@ use crate::{AnalysisError, Control, CurveFault, CurveNote, Dataset, Note, Scale,
 use gltm_cva::Mardia;
 use gltm_linalg::Matrix;
 use gltm_stats::{Rows, Seed, effort};
-use gltm_tree::Tree;
+use gltm_tree::Network;
 use itertools::Itertools;
 use rayon::prelude::*;
 
 pub(super) fn test(
     mut body: CvaBody,
     groups: &[String],
-    tree: Option<&Tree>,
+    tree: Option<&Network>,
     settings: &Settings,
     control: Control,
 ) -> Result<Noted<CvaBody>, AnalysisError> {
@@ -21,7 +21,7 @@ pub(super) fn test(
     if groups.len() < 3 || units < 3 {
         return Err(CurveFault::TooFewToTest(groups.len(), units).into());
     }
-    let (tested, trees) = (tree.map_or(groups, Tree::names), Vec::from_iter(tree.cloned()));
+    let (tested, trees) = (tree.map_or(groups, Network::names), Vec::from_iter(tree.cloned()));
     let settings = Settings { scale: Scale::Continuous, ..settings.clone() };
     let task = control.task("testing components", body.components.len());
     let test = |(k, component): (usize, &mut ComponentRow)| {
@@ -31,7 +31,7 @@ pub(super) fn test(
         let rows = Rows::new(groups, means.into_values())?.select(tested)?;
         component.normality = normality(&rows, Seed(settings.seed).child("mardia", k));
         component.test =
-            Some(crate::test(Dataset::rows(rows), &trees, &settings, control.quiet())?);
+            Some(crate::test_networks(Dataset::rows(rows), &trees, &settings, control.quiet())?);
         Ok(())
     };
     let outcomes: Vec<Result<(), AnalysisError>> =

@@ -13,7 +13,7 @@ use crate::{SampleInfo, Setting, Settings};
 use gltm_cva::{Axis, BoxM, Cva, CvaError, Homogeneity, Observations};
 use gltm_frame::{Labels, Levels};
 use gltm_stats::effort;
-use gltm_tree::Tree;
+use gltm_tree::AsNetwork;
 use itertools::Itertools;
 
 /// The thesis keeps the components with at least this share.
@@ -47,12 +47,13 @@ pub struct CvaOptions {
 /// leaves must be among the groups.
 pub fn cva(
     curves: Curves,
-    tree: Option<&Tree>,
+    tree: Option<&dyn AsNetwork>,
     options: CvaOptions,
     settings: &Settings,
     control: Control,
 ) -> Result<Answer<CvaBody>, AnalysisError> {
     settings.check()?;
+    let tree = tree.map(AsNetwork::as_network);
     if tree.is_some() && curves.units.is_none() {
         return Err(CurveFault::TreeNeedsUnits.into());
     }
@@ -104,7 +105,10 @@ pub fn cva(
         );
     }
     if !body.units.is_empty() {
-        body = keep(&mut notes, components::test(body, &groups.names, tree, settings, control)?);
+        body = keep(
+            &mut notes,
+            components::test(body, &groups.names, tree.as_deref(), settings, control)?,
+        );
     }
     let kind = Description { name: "curves", ..Description::CONTINUOUS };
     let sample =
