@@ -1,9 +1,12 @@
 //! Tasks of the project: `cargo xtask --help`.
 
 mod bench;
+#[cfg(test)]
+mod beside_lavaan;
 mod calibrate;
 mod examples;
 mod generate;
+mod linked;
 mod reproduce;
 mod scenario;
 

@@ -3,6 +3,7 @@
 use super::rig::{Rig, seconds, time};
 use crate::Results;
 use crate::generate::{self, Gaps, Law, Shape, USUAL};
+use crate::linked::Links;
 use crate::reproduce::lattice;
 use anyhow::Result;
 use gltm_analysis::{Dataset, SearchOptions, Settings, judge};
@@ -13,7 +14,8 @@ use gltm_report::{Cell, Table};
 use gltm_stats::ordinal::Polychoric;
 use gltm_stats::{Centring, Rows, SILENT, Sample, Seed};
 use gltm_tetrad::Form;
-use gltm_tree::Tree;
+use gltm_tree::{AsNetwork, Network, Tree};
+use std::path::{Path, PathBuf};
 
 struct Race<'a> {
     rig: &'a Rig,
@@ -34,6 +36,7 @@ pub fn run(rig: &Rig, results: &mut Results) -> Result<()> {
     let mut race = Race { rig, results, table };
     race.posterior()?;
     race.trees()?;
+    race.links()?;
     race.questionnaire()?;
     race.reading()?;
     race.cva()?;
@@ -41,11 +44,21 @@ pub fn run(rig: &Rig, results: &mut Results) -> Result<()> {
     Ok(())
 }
 
-fn whole_fit(rows: &Rows, tree: &Tree) -> Result<Fit> {
+fn whole_fit(rows: &Rows, tree: &impl AsNetwork) -> Result<Fit> {
     let settings = RowSettings { scale: Scale::Continuous, ..RowSettings::default() };
     let fit = gltm_fit::fit(&Estimate::from_rows(rows.clone(), &settings, SILENT)?, tree, SILENT)?;
     std::hint::black_box((gltm_fit::standard_errors(&fit, SILENT)?, Indices::new(&fit)));
     Ok(fit)
+}
+
+fn corpus() -> Option<PathBuf> {
+    Some(Path::new(&std::env::var_os("GLTM_CORPUS")?).join("data"))
+}
+
+fn read_columns(file: &Path, columns: &[String]) -> Result<Rows> {
+    let frame = Input::file(file)?.into_frame();
+    let table = frame.table(&Reading::default())?;
+    Ok(table.read(&table.resolve(columns)?, &[], SILENT)?.rows)
 }
 
 impl Race<'_> {
@@ -149,15 +162,50 @@ impl Race<'_> {
         Ok(())
     }
 
+    /// Random models of each kind, and where the corpus is at hand, published ones.
+    fn links(&mut self) -> Result<()> {
+        let mut jobs: Vec<(String, Network, Rows)> = Vec::new();
+        for (links, m) in Links::ALL.into_iter().zip([9, 12, 30, 16, 24, 12]) {
+            let model = links.model(m, (0.5, 0.9), Seed(m as u64));
+            jobs.push((
+                format!("{}, m = {m}", links.name()),
+                model.network().topology(),
+                model.simulate(500, Seed(1)),
+            ));
+        }
+        for (data, model) in corpus().iter().flat_map(|folder| {
+            [("bfi.csv", "bfi.lav"), ("spi.csv", "spi27.lav")]
+                .map(|(data, model)| (folder.join(data), folder.join(model)))
+        }) {
+            let network: Network = std::fs::read_to_string(model)?.parse()?;
+            let rows = read_columns(&data, network.names())?.complete();
+            let name = data.file_stem().unwrap_or_default().display();
+            jobs.push((
+                format!("{name}'s {} correlated factors, m = {}", network.tops().len(), rows.m()),
+                network,
+                rows,
+            ));
+        }
+        for (name, network, rows) in jobs {
+            self.rig.save_rows(&rows, network.tree(), 6)?;
+            self.rig.save("model.lav", &network.to_lavaan())?;
+            let lavaan =
+                ("lavaan's fit", self.rig.baseline("peers.R", "links rows.csv model.lav")?);
+            self.add(
+                &format!("a fit with {name}"),
+                time(1, || whole_fit(&rows, &network).expect("a fit")),
+                lavaan,
+                20.0,
+            );
+        }
+        Ok(())
+    }
+
     /// On bfi where the corpus is at hand, and otherwise on items like it.
     fn questionnaire(&mut self) -> Result<()> {
-        let (name, tree, rows) = match std::env::var_os("GLTM_CORPUS")
-            .map(|corpus| std::path::Path::new(&corpus).join("data"))
-        {
+        let (name, tree, rows) = match corpus() {
             Some(folder) => {
-                let frame = Input::file(folder.join("bfi.csv"))?.into_frame();
-                let table = frame.table(&Reading::default())?;
-                let rows = table.read(&table.resolve(&["A1:O5".into()])?, &[], SILENT)?.rows;
+                let rows = read_columns(&folder.join("bfi.csv"), &["A1:O5".into()])?;
                 (
                     "bfi (2,800 × 25)",
                     std::fs::read_to_string(folder.join("bfi.nwk"))?.parse()?,

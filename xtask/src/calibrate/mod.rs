@@ -3,6 +3,7 @@
 mod cells;
 mod exploring;
 mod hard;
+mod links;
 mod power;
 mod recovery;
 mod size;
@@ -26,7 +27,9 @@ pub enum Part {
     Questionnaires,
     /// True trees on hard data
     Hard,
-    /// True trees in random situations
+    /// True models with links
+    Links,
+    /// True trees and models with links, in random situations
     Sweep,
     /// False trees on weak data
     Weak,
@@ -61,6 +64,7 @@ pub fn run(part: &Part, quick: bool, results: &mut Results) -> Result<()> {
         Part::Size => size::continuous(effort, results),
         Part::Questionnaires => size::questionnaires(effort, results),
         Part::Hard => hard::true_trees::run(effort, results),
+        Part::Links => links::run(effort, results),
         Part::Sweep => sweep::run(effort, results),
         Part::Weak => hard::false_trees::run(effort, results),
         Part::Intervals => hard::intervals::run(effort, results),

@@ -1,8 +1,9 @@
-//! True trees in situations that are drawn at random, so that none was tuned to.
+//! True trees and models with links, in situations that are drawn at random, so that none was tuned to.
 
 use super::{ALPHA, Effort, MOST_REJECTED, Shares};
 use crate::Results;
 use crate::generate::{self, Edges, Shape};
+use crate::linked::Links;
 use crate::scenario::{Link, Missing, Scenario, Tails};
 use anyhow::Result;
 use gltm_analysis::{Settings, Verdict, judge};
@@ -10,9 +11,11 @@ use gltm_fit::{Estimate, FitError, Grouping, RowSettings};
 use gltm_report::{Cell, Table};
 use gltm_stats::{SILENT, Seed, Stream};
 
-const SITUATIONS: usize = 200;
+const OF_TREES: usize = 200;
+const WITH_LINKS: usize = 60;
+const SITUATIONS: usize = OF_TREES + WITH_LINKS;
 const SETS: usize = 200;
-/// Standard errors by which a situation may pass the target. One of 200 at the target does so in about one sweep of five.
+/// Standard errors by which a situation may pass the target. If all were at the target, one would do so in about one sweep of three.
 const BEYOND_CHANCE: f64 = 3.0;
 /// The situations that the table shows.
 const SHOWN: usize = 8;
@@ -20,7 +23,8 @@ const SHOWN: usize = 8;
 struct Situation {
     m: usize,
     shape: Shape,
-    edges: Edges,
+    links: Option<Links>,
+    edges: (f64, f64),
     scenario: Scenario,
     name: String,
 }
@@ -40,8 +44,9 @@ fn cuts(stream: &mut Stream, levels: usize, skew: f64) -> Vec<f64> {
 }
 
 impl Situation {
-    fn draw(stream: &mut Stream) -> Self {
-        let (m, n) = (log_uniform(stream, 4.0, 30.0), 2 * log_uniform(stream, 40.0, 1000.0));
+    fn draw(links: Option<Links>, stream: &mut Stream) -> Self {
+        let fewest = if links.is_some() { 9.0 } else { 4.0 };
+        let (m, n) = (log_uniform(stream, fewest, 30.0), 2 * log_uniform(stream, 40.0, 1000.0));
         let shape =
             one_of(stream, &[Shape::Random, Shape::Random, Shape::Star, Shape::Caterpillar]);
         let (low, high) =
@@ -76,13 +81,15 @@ impl Situation {
             1.0 => format!("{levels} levels, centres within ±{skew:.1}"),
             _ => format!("half with {levels} levels, centres within ±{skew:.1}"),
         };
+        let truth = links.map_or(format!("{shape:?} tree"), |links| links.name().into());
         let name = format!(
-            "m = {m}, n = {n}, {shape:?} tree, edges U({low}, {high}), {columns}, {tails:?}, {link:?}, gaps: {missing:?}"
+            "m = {m}, n = {n}, {truth}, edges U({low}, {high}), {columns}, {tails:?}, {link:?}, gaps: {missing:?}"
         );
         Self {
             m,
             shape,
-            edges: Edges::Uniform(low, high),
+            links,
+            edges: (low, high),
             scenario: Scenario { n, tails, link, cuts, missing },
             name,
         }
@@ -90,17 +97,25 @@ impl Situation {
 
     /// Whether the true tree is rejected, and whether the answer is withheld; NaN if the rows are refused.
     fn trial(&self, seed: Seed) -> Result<[f64; 2]> {
-        let model = generate::model(self.m, self.shape, self.edges, seed);
+        let model = match self.links {
+            Some(links) => links.model(self.m, self.edges, seed),
+            None => generate::model(
+                self.m,
+                self.shape,
+                Edges::Uniform(self.edges.0, self.edges.1),
+                seed,
+            ),
+        };
         let groupings = Vec::from_iter(
             self.scenario.groups().map(|groups| Grouping { groups, is_label: true }),
         );
         let settings = RowSettings { groupings, ..RowSettings::default() };
         let estimate = Estimate::from_rows(self.scenario.rows(&model, seed), &settings, SILENT);
-        let fit = match estimate.and_then(|estimate| gltm_fit::fit(&estimate, model.tree(), SILENT))
-        {
-            Err(FitError::Sample(_) | FitError::Isolated(_)) => return Ok([f64::NAN; 2]),
-            fit => fit?,
-        };
+        let fit =
+            match estimate.and_then(|estimate| gltm_fit::fit(&estimate, model.network(), SILENT)) {
+                Err(FitError::Sample(_) | FitError::Isolated(_)) => return Ok([f64::NAN; 2]),
+                fit => fit?,
+            };
         let verdict =
             judge(fit, &Settings { alpha: ALPHA, ..Settings::new(seed.0) }, SILENT)?.verdict().0;
         Ok([Verdict::Rejected, Verdict::Inconclusive].map(|kind| f64::from(verdict == kind)))
@@ -108,10 +123,11 @@ impl Situation {
 }
 
 pub fn run(effort: Effort, results: &mut Results) -> Result<()> {
-    results.page.heading("True trees in random situations");
+    results.page.heading("True models in random situations");
     let mut found = Vec::new();
     for index in 0..SITUATIONS {
-        let situation = Situation::draw(&mut Seed(0).child("situations", 1).stream(index));
+        let links = index.checked_sub(OF_TREES).map(|k| Links::ALL[k % Links::ALL.len()]);
+        let situation = Situation::draw(links, &mut Seed(0).child("situations", 1).stream(index));
         let meets = |shares: &Shares<2>| shares.at_most(0, MOST_REJECTED);
         let shares = effort.measure(&situation.name, SETS, |seed| situation.trial(seed), meets)?.0;
         results.pool.add(&shares);
@@ -121,7 +137,7 @@ pub fn run(effort: Effort, results: &mut Results) -> Result<()> {
         100.0 * found.iter().map(|found| found.1.mean[k]).sum::<f64>() / SITUATIONS as f64
     };
     results.page.paragraph(format!(
-        "{SITUATIONS} situations are drawn at random: 4 to 30 variables, 80 to 2,000 rows, the tree and its edges, continuous, \
+        "{SITUATIONS} situations are drawn at random, {OF_TREES} with a tree and {WITH_LINKS} with links: 4 to 30 variables, 80 to 2,000 rows, the tree and its edges, continuous, \
          ordinal or mixed columns, the thresholds, the tails, the gaps, and serial, clustered or repeated measurements without a \
          flag. Each has {SETS} data sets, and none may pass 7% by more than {BEYOND_CHANCE} standard errors. On average {:.1}% are \
          rejected and {:.1}% inconclusive. These are the highest; being picked for that, their shares overstate their rates.",
