@@ -5,8 +5,10 @@ use super::{shortened, text_width};
 use gltm_tree::{Network, TermKind};
 
 const WIDTH: f64 = 880.0;
-/// Room for arcs between leaves, or between tops.
+/// Room for arcs between leaves.
 pub(super) const ARCS: f64 = 110.0;
+/// Room for arcs between tops, which each have a number.
+pub(super) const TOP_ARCS: f64 = 160.0;
 /// Room for the correlation of a leaf's edge.
 const LEAF_EDGE: f64 = 44.0;
 /// Room for a factor to the right of the leaves.
@@ -68,7 +70,7 @@ impl Layout {
         } else {
             0.0
         };
-        let after = if has_failing || count(TermKind::Residual) > 0 { ARCS } else { 0.0 };
+        let after = if has_failing || count(TermKind::Residual) > 0 { TOP_ARCS } else { 0.0 };
         let after = if fans.is_empty() { after } else { FAN + room(&fans) + 14.0 };
         let (left, name_room) = (before + 14.0 + room(&tops), room(network.written()) + 12.0);
         let depth = tops.iter().map(|&top| level[top]).fold(1.0, f64::max);

@@ -1,6 +1,6 @@
 //! A fitted model, with its links and the pairs that it fails.
 
-use super::layout::{ARCS, Layout, MOST_CORRELATIONS, is_fan};
+use super::layout::{ARCS, Layout, MOST_CORRELATIONS, TOP_ARCS, is_fan};
 use super::{Anchor, Style, Svg, shortened};
 use crate::words;
 use gltm_analysis::blocks::{FitBlock, LinkRow};
@@ -31,10 +31,18 @@ pub(crate) fn draw_tree(fit: &FitBlock, failing: &[(usize, usize, bool)]) -> Str
             svg.text((x - 6.0, y), layout.font, Anchor::End, label);
         }
     }
-    network
+    let links = network
         .links()
         .zip(&fit.links)
-        .for_each(|(link, row)| draw_link(&mut svg, network, &layout, link, row));
+        .map(|(link, row)| (draw_link(&mut svg, network, &layout, link, row), row));
+    let mut taken: Vec<Place> = layout.places.iter().map(|&(x, y)| (x - 15.0, y - 7.0)).collect();
+    for (places, row) in links.collect::<Vec<_>>() {
+        let Some(place) = freest(&places, &taken) else { continue };
+        let share =
+            row.share.and_then(|share| share.share).map(|share| format!("{:.0}%", 100.0 * share));
+        svg.tag(place, layout.font - 2.0, &share.unwrap_or(number(row.estimate)));
+        taken.push(place);
+    }
     for &(i, j, more_alike) in failing {
         let mut style = Style::series(usize::from(more_alike));
         style.dash = if more_alike { "" } else { "5 3" };
@@ -47,6 +55,15 @@ pub(crate) fn draw_tree(fit: &FitBlock, failing: &[(usize, usize, bool)]) -> Str
         );
     }
     svg.finish()
+}
+
+/// The first place that is clear of the numbers already there, or else the clearest.
+fn freest(places: &[Place], taken: &[Place]) -> Option<Place> {
+    const CLEAR: f64 = 13.0;
+    let room = |&(x, y): &Place| {
+        taken.iter().map(|at| (0.45 * (at.0 - x)).hypot(at.1 - y)).fold(CLEAR, f64::min)
+    };
+    places.iter().rev().copied().max_by(|a, b| room(a).total_cmp(&room(b)))
 }
 
 fn number(value: f64) -> String {
@@ -84,7 +101,14 @@ fn draw_edge(svg: &mut Svg, network: &Network, layout: &Layout, edge: usize) {
     }
 }
 
-fn draw_link(svg: &mut Svg, network: &Network, layout: &Layout, link: usize, row: &LinkRow) {
+/// Gives the places where its number could stand, the best first.
+fn draw_link(
+    svg: &mut Svg,
+    network: &Network,
+    layout: &Layout,
+    link: usize,
+    row: &LinkRow,
+) -> Vec<Place> {
     let Term { kind, from, to, .. } = network.terms()[link];
     let style = weighted(Style::series(if kind.is_path() { 3 } else { 2 }), row.estimate);
     let is_right = |node: usize| node < network.leaves() || is_fan(network, node);
@@ -97,8 +121,8 @@ fn draw_link(svg: &mut Svg, network: &Network, layout: &Layout, link: usize, row
     };
     let correlations =
         || network.terms().iter().filter(|term| term.kind == TermKind::Correlation).count();
-    let middle = match kind {
-        TermKind::Correlation if correlations() > MOST_CORRELATIONS => return,
+    match kind {
+        TermKind::Correlation if correlations() > MOST_CORRELATIONS => Vec::new(),
         _ if is_fan(network, from) && kind.is_path() => {
             arrow(svg, layout.places[from], beside(to), 0.8, style)
         }
@@ -122,21 +146,21 @@ fn draw_link(svg: &mut Svg, network: &Network, layout: &Layout, link: usize, row
             style,
         ),
         _ => arc(svg, layout, [from, to].map(|node| layout.places[node]), 0.5, style),
-    };
-    let share =
-        row.share.and_then(|share| share.share).map(|share| format!("{:.0}%", 100.0 * share));
-    svg.tag(middle, layout.font - 2.0, &share.unwrap_or(number(row.estimate)));
+    }
 }
 
-/// Bows to the right by `side` times the usual reach, and gives its middle.
+/// Bows to the right by `side` times the usual reach, and gives its middle. Arcs to the left, between
+/// tops, grow in step with their span.
 fn arc(
     svg: &mut Svg,
     layout: &Layout,
     [(x0, y0), (x1, y1)]: [Place; 2],
     side: f64,
     style: Style,
-) -> Place {
-    let reach = side * (14.0 + (ARCS + 2.0) * ((y0 - y1).abs() / layout.size.1).sqrt());
+) -> Vec<Place> {
+    let span = (y0 - y1).abs() / layout.size.1;
+    let reach =
+        side * if side < 0.0 { 1.25 * TOP_ARCS * span } else { 14.0 + (ARCS + 2.0) * span.sqrt() };
     svg.stroke(
         &format!(
             "M{x0:.1} {y0:.1}C{:.1} {y0:.1} {:.1} {y1:.1} {x1:.1} {y1:.1}",
@@ -145,11 +169,11 @@ fn arc(
         ),
         style,
     );
-    ((x0 + x1) / 2.0 + 0.75 * reach, (y0 + y1) / 2.0)
+    vec![((x0 + x1) / 2.0 + 0.75 * reach, (y0 + y1) / 2.0)]
 }
 
-/// Gives the place that lies this share of the way along it.
-fn arrow(svg: &mut Svg, (x0, y0): Place, (x1, y1): Place, share: f64, style: Style) -> Place {
+/// Gives places along it, first the one at this share of the way.
+fn arrow(svg: &mut Svg, (x0, y0): Place, (x1, y1): Place, share: f64, style: Style) -> Vec<Place> {
     let length = (x1 - x0).hypot(y1 - y0).max(1.0);
     let (dx, dy) = (8.0 * (x1 - x0) / length, 8.0 * (y1 - y0) / length);
     svg.line([(x0, y0), (x1 - dx, y1 - dy)], style);
@@ -161,5 +185,7 @@ fn arrow(svg: &mut Svg, (x0, y0): Place, (x1, y1): Place, share: f64, style: Sty
         -0.8 * dx
     );
     svg.fill(&head, style.colour, "");
-    (x0 + share * (x1 - x0), y0 + share * (y1 - y0))
+    [share, 0.45, 0.65, 0.35, 0.75, 0.25, 0.15]
+        .map(|share| (x0 + share * (x1 - x0), y0 + share * (y1 - y0)))
+        .into()
 }
