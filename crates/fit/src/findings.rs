@@ -49,7 +49,7 @@ pub(crate) struct View<'a> {
 impl<'a> View<'a> {
     pub fn new(fit: &'a Fit) -> Self {
         match fit.model().system() {
-            Some(system) => linked::directions::view(fit, system),
+            Some(system) => linked::directions::view(fit, system, true),
             None => ml::directions::view(fit),
         }
     }
@@ -84,9 +84,25 @@ pub fn test(fit: &Fit, settings: &TestSettings) -> Result<Test, FitError> {
     })
 }
 
-/// The standard error of each edge and link, with those at a bound held there.
+/// The standard error of each edge and link. The edges' hold any bound that the fit has reached. The
+/// links' do not, since an admixture whose source has slid to the end of its edge is far from certain.
 pub fn standard_errors(fit: &Fit, control: Control) -> Result<StandardErrors, FitError> {
-    let View { directions, reported, .. } = View::new(fit);
+    let mut errors = errors_in(fit, View::new(fit), control)?;
+    if let Some(system) = fit.model().system().filter(|_| !fit.bounded_nodes().is_empty()) {
+        let free = errors_in(fit, linked::directions::view(fit, system, false), control)?;
+        for link in fit.network().links() {
+            (errors.usual[link], errors.robust[link]) = (free.usual[link], free.robust[link]);
+        }
+        errors.shares = free.shares;
+    }
+    Ok(errors)
+}
+
+fn errors_in(
+    fit: &Fit,
+    View { directions, reported, .. }: View,
+    control: Control,
+) -> Result<StandardErrors, FitError> {
     let of_free = flip::standard_errors(&hypothesis(fit, directions)?, control)?;
     let (is_lost, terms) = (structurally_undetermined(fit), fit.network().terms().len());
     let by_term = |errors: &[Option<f64>]| {

@@ -81,7 +81,7 @@ impl FitNote {
             Self::NodesAtBound(nodes) => ("node_at_bound", format!(
                 "At the bound of what is admissible: {}. Each is estimated to be wholly made up of \
                  other nodes; an unbounded fit would give a negative variance or impossible \
-                 correlations. Standard errors hold the fit at that bound.",
+                 correlations. The edges' standard errors hold the fit at that bound.",
                 Listing::names(nodes)
             )),
             Self::RepeatedTrees(trees, shapes) => {

@@ -51,9 +51,9 @@ pub(crate) struct Freedom {
 
 impl Freedom {
     /// By Gauss and Jordan's elimination. The chart's free atoms must be the terms.
-    pub fn new(network: &Network, chart: &Chart) -> Self {
+    pub fn new(network: &Network, chart: &Chart, holds_bounds: bool) -> Self {
         let mut rows: Vec<(usize, Vec<f64>)> = Vec::new();
-        for group in null_vectors(network, chart.system) {
+        for group in holds_bounds.then(|| null_vectors(network, chart.system)).unwrap_or_default() {
             for (a, b) in
                 group.iter().enumerate().flat_map(|(k, a)| group[k..].iter().map(move |b| (a, b)))
             {

@@ -14,10 +14,10 @@ use std::sync::Arc;
 const HELD: f64 = 1e-5;
 
 /// Every node has variance one here, so the directions are those of the standardised terms.
-pub(crate) fn view<'a>(fit: &'a Fit, system: &'a System) -> View<'a> {
+pub(crate) fn view<'a>(fit: &'a Fit, system: &'a System, holds_bounds: bool) -> View<'a> {
     let (network, scales) = (fit.network(), fit.law().covariance.to_unit_diagonal().1);
     let chart = Arc::new(Chart::new(network, system, network.terms().len()));
-    let Freedom { moves, held } = Freedom::new(network, &chart);
+    let Freedom { moves, held } = Freedom::new(network, &chart, holds_bounds);
     let of_atoms = chart.expand(&moves);
     let (reported, gradients) = reported(fit, &of_atoms);
     let (places, probes) = probes(network, &chart, &held).into_iter().unzip();
