@@ -193,6 +193,8 @@ fn a_negative_variance_is_held_at_zero() {
     assert!(
         edges.iter().all(|edge| edge["at_bound"] == true || edge["standard_error"].is_number())
     );
+    let tie = &holzinger(&folder, "visual =~ x9; x7 ~~ x8")["fit"]["links"][3];
+    assert_eq!((&tie["at_bound"], &tie["standard_error"]), (&json!(true), &Value::Null));
 }
 
 #[test]
@@ -210,6 +212,12 @@ fn what_cannot_be_fitted_is_named() {
         folder.refuses(&format!("gltm test holzinger.csv --tree '{model}'"), words);
     }
     folder.refuses(&format!("gltm constraints --tree '{H}'"), &["g =~ visual + textual + speed"]);
+    assert!(has_note(&holzinger(&folder, "x1 =~ x4"), "hidden_not_observed"));
+    assert!(
+        folder
+            .text(&format!("gltm test holzinger.csv --tree '{H}; visual ~~ 0*textual'"))
+            .contains("visual and textual are related, which")
+    );
     let saturated =
         folder.json("gltm test holzinger.csv --tree 'f =~ x1 + x2 + x3 + x9; x1 ~~ x9; x2 ~~ x9'");
     assert!(saturated["reason"].as_str().unwrap().contains("as many parameters"));

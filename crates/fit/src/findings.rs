@@ -64,14 +64,12 @@ pub(crate) fn on_scale(g: &Matrix, scales: &[f64]) -> Matrix {
 pub fn test(fit: &Fit, settings: &TestSettings) -> Result<Test, FitError> {
     let View { directions, places, .. } = View::new(fit);
     let found = flip::test(&hypothesis(fit, directions)?, settings)?;
-    let mut is_listed = vec![false; fit.network().nodes()];
+    let mut listed = std::collections::HashSet::new();
     let first_of_edge = |Finding { place, z, p_value }: Finding<usize>| {
         let place = places[place];
-        (!std::mem::replace(&mut is_listed[place.edge], true)).then_some(Finding {
-            place,
-            z,
-            p_value,
-        })
+        // A correlation between tops that the model denies is a finding of its own.
+        let denied = place.between.filter(|[near, _]| *near == place.edge);
+        listed.insert((place.edge, denied)).then_some(Finding { place, z, p_value })
     };
     Ok(Test {
         p_value: found.p_value,

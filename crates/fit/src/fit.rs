@@ -108,11 +108,13 @@ impl Fit {
                 system.own_variances()[own.to] < NO_VARIANCE
                     && self.network().paths_to(own.to).count() == 1
             }
-            Some(_) => is_at_bound(self.model.standardised(term).value),
+            // The barrier leaves a little variance, which counts for more between small own parts.
+            Some(_) => self.model.standardised(term).value.abs() > 1.0 - 1e-4,
         }
     }
 
-    /// In a model with links, the nodes that are estimated to be wholly made up of other nodes.
+    /// In a model with links, the nodes that are estimated to have no variance of their own, or none
+    /// apart from other nodes' own parts.
     pub fn bounded_nodes(&self) -> Vec<usize> {
         self.model.system().map(|system| bounded_nodes(self.network(), system)).unwrap_or_default()
     }

@@ -76,10 +76,13 @@ impl Draft {
 
     /// The model with its links, less the hidden nodes that do nothing.
     pub fn network(&self) -> Result<Network, TreeError> {
-        match self.is_plain() {
-            true => self.build().map(Network::from),
-            false => Graph::of_draft(self)?.into_network(),
-        }
+        let mut network = match self.is_plain() {
+            true => self.build()?.into(),
+            false => Graph::of_draft(self)?.into_network()?,
+        };
+        let hidden = self.nodes.iter().zip(self.leaf_marks()).filter(|(_, is_leaf)| !is_leaf);
+        network.written_labels = hidden.filter_map(|(node, _)| node.label.clone()).collect();
+        Ok(network)
     }
 
     /// Checks the names, unroots the tree and suppresses nodes of degree two. A model with links is

@@ -75,6 +75,15 @@ fn every_other_term_is_refused_by_name() {
     for (text, expected) in [
         ("efa(\"e\")*f + efa(\"e\")*g =~ a + b + c", "`efa(\"e\")*f`"),
         ("f =~ a + start(0.5)*p*b + start(0.5)*p*c", "shares the label `p`"),
+        (
+            "m <- 'f =~ a + b + c'\nn <- 'g =~ d + e + h'",
+            "line 2, column 1: `n <- 'g =~ d + e + h` is R code",
+        ),
+        (
+            "m = 'f =~ a + b + c\n'\ncfa(m, d, orthogonal = TRUE)",
+            "`cfa(m, d, orthogonal = TRUE)` is R code",
+        ),
+        ("f =~ a + b + c; g =~ d; d ~~ d", "`d ~~ d` frees the error"),
         ("f =~ a + b + c + a", "`a` is listed twice"),
         ("f =~ a + b + c g =~ d + e", "two operators"),
         ("f =~ a + b + g; g =~ c + d; g =~ f", "form a loop"),
@@ -101,6 +110,7 @@ fn every_spelling_gives_the_same_admixture() {
     );
     for text in [
         "(o:1,((a,(b,x#LGT2:1::0.3)),(c,(d,e)x#LGT2:::0.7)));",
+        "(o,((a,(b,#H1)),(c,(d,e)'my group'#H1)));",
         "#NEXUS begin trees; tree t = (o,((a,(b,#1[&gamma=0.3]:1)),(c,(d,e)#1))); end;",
         "(o:1,((a:1,b:1):1,(c:1,(d:1,e:1):1):1):1);\n0.3 0.3 0.01 <2.2e-308 b:1 (d:1,e:1):1\n",
     ] {

@@ -20,7 +20,7 @@ pub enum FitNote {
     UndeterminedLinks(Vec<String>),
     /// The shares of these admixtures depend on the place of the root.
     UnknownShares(Vec<String>),
-    /// These nodes of a model with links are wholly made up of others.
+    /// These nodes of a model with links have own parts without variance, or that correlate perfectly.
     NodesAtBound(Vec<String>),
     /// So many given trees have only so many shapes.
     RepeatedTrees(usize, usize),
@@ -79,9 +79,9 @@ impl FitNote {
                 Listing::names(links)
             )),
             Self::NodesAtBound(nodes) => ("node_at_bound", format!(
-                "At the bound of what is admissible: {}. Each is estimated to be wholly made up of \
-                 other nodes; an unbounded fit would give a negative variance or impossible \
-                 correlations. The edges' standard errors hold the fit at that bound.",
+                "At the bound of what is admissible: {}. Their own parts have no variance, or correlate \
+                 perfectly; an unbounded fit would go past that. The edges' standard errors hold the \
+                 fit at that bound.",
                 Listing::names(nodes)
             )),
             Self::RepeatedTrees(trees, shapes) => {

@@ -91,7 +91,7 @@ impl Trees {
                     .into());
                 }
             }
-            let labels = tree.groups().into_iter().map(|group| group.name.to_owned());
+            let labels = tree.hidden_labels().into_iter().map(String::from);
             let names: Vec<String> = labels.filter(|label| available.contains(label)).collect();
             notes.extend(
                 (!names.is_empty()).then(|| InputNote::HiddenNotObserved { noun, names }.into()),

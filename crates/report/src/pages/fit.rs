@@ -28,7 +28,7 @@ impl Page for Answer<FitBody> {
         });
         tree(&mut document, fit, &[], detail);
         edges(&mut document, fit);
-        links::show(&mut document, fit, detail);
+        links::show(&mut document, fit, detail, true);
         if detail == Detail::Full {
             document.heading("Residuals");
             residuals(&mut document, fit);

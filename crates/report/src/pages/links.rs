@@ -18,15 +18,17 @@ pub(super) fn estimate(value: f64, at_bound: bool, determined: bool) -> Cell {
     }
 }
 
-/// The correlations as a triangle, and the other links as a list. In full, the list has them all.
-pub(super) fn show(document: &mut Document, fit: &FitBlock, detail: Detail) {
+/// The correlations as a triangle, and the other links as a list. The list may have the
+/// correlations too, with their errors.
+pub(super) fn show(document: &mut Document, fit: &FitBlock, detail: Detail, lists_all: bool) {
     let is_correlation = |link: &&LinkRow| link.kind == LinkKind::Correlation;
     if fit.links.iter().any(|link| is_correlation(&link)) {
-        document.heading("Factor correlations");
+        let has_factors = fit.network.tops().iter().any(|&top| top >= fit.network.leaves());
+        document.heading(if has_factors { "Factor correlations" } else { "Correlations" });
         correlations(document, fit, detail);
     }
     let listed: Vec<&LinkRow> =
-        fit.links.iter().filter(|link| detail == Detail::Full || !is_correlation(link)).collect();
+        fit.links.iter().filter(|link| lists_all || !is_correlation(link)).collect();
     if !listed.is_empty() {
         document.heading("Links (standardised)");
         document.table(list(&listed));

@@ -3,7 +3,7 @@
 use super::{Detail, Page, evidence, fit, links, methods, notes, trees, what_was_read};
 use crate::words::{self, p_is};
 use crate::{Cell, Document, Table};
-use gltm_analysis::blocks::{FitBlock, PairFault, Size};
+use gltm_analysis::blocks::{EdgeFault, FitBlock, PairFault, Size};
 use gltm_analysis::{Answer, Method, TestBody, Verdict};
 use itertools::Itertools;
 
@@ -47,7 +47,7 @@ impl Page for Answer<TestBody> {
             if !drawn && !is_single {
                 document.verbatim(block.network.topology().to_string().lines().map(String::from));
             }
-            links::show(&mut document, block, detail);
+            links::show(&mut document, block, detail, detail == Detail::Full);
             places(&mut document, body, alpha, detail);
             if detail == Detail::Full {
                 fit::residuals(&mut document, block);
@@ -165,7 +165,11 @@ fn places(document: &mut Document, body: &TestBody, alpha: f64, detail: Detail) 
     if !leaves.is_empty() {
         document.item(format!("Variables that fit worst: {leaves}."));
     }
-    for edge in misfit.worst_edges.iter().filter(|edge| edge.p_value <= alpha).take(most) {
+    // Factors that are wrongly uncorrelated make their children seem related too, so they come first.
+    let is_denied =
+        |edge: &&EdgeFault| edge.between.as_ref().is_some_and(|[near, _]| *near == edge.node);
+    let edges = misfit.worst_edges.iter().filter(|edge| edge.p_value <= alpha);
+    for edge in edges.sorted_by_key(|edge| !is_denied(edge)).take(most) {
         let node = &edge.node;
         let what = match (&edge.between, has_links) {
             (Some([near, far]), false) => format!(

@@ -7,6 +7,8 @@ use itertools::Itertools;
 /// A node whose label ends in what may be a tag.
 pub(super) struct Tagged<'a> {
     pub node: usize,
+    pub name: String,
+    pub tag: String,
     pub place: Cursor<'a>,
     /// The share of the node's ancestry that comes from this parent, if it is given.
     pub share: Option<f64>,
@@ -23,29 +25,20 @@ pub(super) fn split(label: &str) -> Option<(&str, &str)> {
 
 /// Makes one node of each tag. Its first parent is the one under which its subtree is written.
 pub(super) fn join(draft: &mut Draft, tagged: &[Tagged]) -> Result<(), TreeError> {
-    let parts = |one: &Tagged| {
-        let (name, tag) =
-            draft.nodes[one.node].label.as_deref().and_then(split).unwrap_or_default();
-        (tag.to_owned(), name.to_owned())
-    };
-    let all = tagged
-        .iter()
-        .map(|one| (parts(one), one))
-        .sorted_by(|a, b| a.0.0.cmp(&b.0.0))
-        .collect_vec();
-    for copies in all.chunk_by(|a, b| a.0.0 == b.0.0) {
-        let ((tag, _), first) = &copies[0];
+    let all = tagged.iter().sorted_by_key(|one| &one.tag).collect_vec();
+    for copies in all.chunk_by(|a, b| a.tag == b.tag) {
+        let (tag, first) = (&copies[0].tag, copies[0]);
         let fault =
             |cause: &str| Err(first.place.error(format!("the hybrid node `#{tag}` {cause}")));
         let names = copies
             .iter()
-            .map(|copy| &copy.0.1)
+            .map(|copy| &copy.name)
             .filter(|name| !name.is_empty())
             .unique()
             .collect_vec();
         let inner = copies
             .iter()
-            .map(|copy| copy.1.node)
+            .map(|copy| copy.node)
             .filter(|&node| !draft.nodes[node].children.is_empty());
         let is_number = tag.starts_with(|c: char| c.is_ascii_digit());
         let hybrid = match (&inner.collect_vec()[..], &names[..], copies.len()) {
@@ -56,15 +49,13 @@ pub(super) fn join(draft: &mut Draft, tagged: &[Tagged]) -> Result<(), TreeError
             (_, _, count) if names.len() == count => continue,
             (_, [_, _, ..], _) => return fault("has two names"),
             ([], [], _) => return fault("has neither a name nor children"),
-            ([], _, _) => {
-                copies.iter().find(|copy| !copy.0.1.is_empty()).unwrap_or(&copies[0]).1.node
-            }
+            ([], _, _) => copies.iter().find(|copy| !copy.name.is_empty()).unwrap_or(&first).node,
             (&[node], _, _) => node,
             _ => return fault("has children in two places"),
         };
-        let given = copies.iter().filter_map(|copy| copy.1.share).collect_vec();
+        let given = copies.iter().filter_map(|copy| copy.share).collect_vec();
         let even = (1.0 - given.iter().sum::<f64>()) / (copies.len() - given.len()) as f64;
-        for &(_, &Tagged { node, share, has_rho, .. }) in copies {
+        for &&Tagged { node, share, has_rho, .. } in copies {
             let own = &mut draft.nodes[node];
             own.label = names.first().filter(|_| node == hybrid).map(|&name| name.clone());
             own.correlation =

@@ -86,6 +86,13 @@ fn node<'a>(
     let mut comments = Vec::new();
     cursor.skip_with(|comment| comments.push(comment))?;
     let (place, label) = (*cursor, cursor.label(ends)?);
+    let parts = match label.quoted {
+        true if cursor.peek() == Some('#') => {
+            Some((label.text.clone(), cursor.label(ends)?.text[1..].to_owned()))
+        }
+        true => None,
+        false => hybrids::split(&label.text).map(|(name, tag)| (name.to_owned(), tag.to_owned())),
+    };
     if label.text.is_empty() && children.is_empty() {
         return Err(cursor.error("expected the name of a leaf"));
     }
@@ -113,8 +120,14 @@ fn node<'a>(
     let rho = annotation("rho=").map(|text| number(text).ok_or_else(|| fault(text))).transpose()?;
     node.correlation = rho.or(numbers[0].map(|length| (-length).exp()));
     let share = numbers[2].or_else(|| number(annotation("gamma=")?));
-    let is_tagged = !label.quoted && hybrids::split(&label.text).is_some();
-    let tagged = is_tagged.then_some(Tagged { node: index, place, share, has_rho: rho.is_some() });
+    let tagged = parts.map(|(name, tag)| Tagged {
+        node: index,
+        name,
+        tag,
+        place,
+        share,
+        has_rho: rho.is_some(),
+    });
     // IQ-TREE joins several supports with slashes.
     let supports: Option<Vec<f64>> = label.text.split('/').map(number).collect();
     match supports.filter(|_| !node.children.is_empty() && !label.quoted) {

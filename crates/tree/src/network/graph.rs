@@ -252,8 +252,17 @@ impl Graph {
             beyond_root.map(|node| new[node]).filter(|beyond| children[tops[0]].contains(beyond));
         let edges = terms.len();
         terms.extend(links);
-        let network =
-            Network { tree, is_tree: false, labels, terms, edges, children, tops, beyond_root };
+        let network = Network {
+            tree,
+            is_tree: false,
+            labels,
+            terms,
+            edges,
+            children,
+            tops,
+            beyond_root,
+            written_labels: Vec::new(),
+        };
         let ends = |&term: &usize| {
             let Term { kind, from, to, .. } = network.terms[term];
             (kind.is_path(), from.min(to), from.max(to))

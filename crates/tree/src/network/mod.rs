@@ -13,6 +13,7 @@ pub use system::System;
 
 use crate::{Group, Tree, TreeError};
 use gltm_stats::SampleError;
+use itertools::Itertools;
 use std::borrow::Cow;
 
 /// The most parameters of a model with links. A fit's time grows as their cube.
@@ -79,6 +80,8 @@ pub struct Network {
     tops: Vec<usize>,
     /// Where a two-way root was merged away: the child of the top on the root's other side.
     pub(crate) beyond_root: Option<usize>,
+    /// Every label that the text gave a hidden node, even one that was merged into its only child.
+    pub(crate) written_labels: Vec<String>,
 }
 
 impl Network {
@@ -187,6 +190,12 @@ impl Network {
         }
     }
 
+    /// The labels of hidden nodes, with those that were merged into an only child when it was read.
+    pub fn hidden_labels(&self) -> Vec<&str> {
+        let groups = self.groups().into_iter().map(|group| group.name);
+        groups.chain(self.written_labels.iter().map(String::as_str)).unique().collect()
+    }
+
     /// The same shape and groups, without values or support.
     pub fn topology(&self) -> Network {
         let terms = self.terms.iter().map(|&term| Term { value: None, ..term }).collect();
@@ -233,6 +242,7 @@ impl From<Tree> for Network {
             children: tree.children.clone(),
             tops: vec![tree.root()],
             beyond_root: None,
+            written_labels: Vec::new(),
             tree,
         }
     }

@@ -107,6 +107,13 @@ fn check_fixed<'a>(all: &'a [Parameter]) -> Result<(), Fault<'a>> {
         }
     }
     for Parameter { written, fixed } in all {
+        if fixed.is_none() && written.is_variance() && is_factor_itself(&written.left) {
+            return Err((
+                written,
+                "frees the error of a factor's only indicator, which is not identified; remove it"
+                    .into(),
+            ));
+        }
         let (Some(value), Written { left, right, .. }) = (*fixed, written) else { continue };
         let is_factor = of_factor.contains_key(left.as_str());
         if value == 0.0 && (!written.is_variance() || is_factor_itself(left)) {

@@ -23,6 +23,8 @@ pub(super) enum Modifier<'a> {
     Start,
 }
 
+const QUOTES: &str = "'\"‘’“”";
+
 /// lavaan's other operators, each before any that it contains, and what it is for.
 const OTHERS: [(&str, &str); 10] = [
     ("~*~", "a scaling factor"),
@@ -55,7 +57,7 @@ struct Span<'a, 'b> {
 impl Span<'_, '_> {
     fn part(self, range: Range<usize>) -> Self {
         let code = &self.code[range.clone()];
-        let is_padding = |c: char| c.is_whitespace() || "'\"‘’“”".contains(c);
+        let is_padding = |c: char| c.is_whitespace() || QUOTES.contains(c);
         let start = range.end - code.trim_start_matches(is_padding).len();
         let range = start..start + code.trim_matches(is_padding).len();
         Self { text: &self.text[range.clone()], code: &self.code[range] }
@@ -97,24 +99,34 @@ fn masked(text: &str) -> String {
     code
 }
 
-/// A model copied from an R script comes as `name <- ' … '` or `name = ' … '`.
-fn without_assignment<'a, 'b>(line: Span<'a, 'b>) -> Span<'a, 'b> {
-    let opens_text = |&at: &usize| {
-        let rest = line.code[at..].trim_start();
-        rest.is_empty() || rest.starts_with(['\'', '"', '‘', '“'])
+/// A model copied from an R script comes as `name <- ' … '` or `name = ' … '`. Any other R could
+/// change its meaning, as `orthogonal = TRUE` does, and is given as the error.
+fn without_assignment<'a, 'b>(whole: Span<'a, 'b>) -> Result<Span<'a, 'b>, Span<'a, 'b>> {
+    let (code, is_name) = (whole.code, |c: char| c.is_alphanumeric() || "._".contains(c));
+    let after_name = code.trim_start().trim_start_matches(is_name).trim_start();
+    let value = after_name.strip_prefix("<-").or(after_name.strip_prefix('=')).map(str::trim_start);
+    let (start, end) = match value
+        .and_then(|value| Some((value, value.chars().next().filter(|c| QUOTES.contains(*c))?)))
+    {
+        Some((value, quote)) => {
+            let start = code.len() - value.len() + quote.len_utf8();
+            (start, code[start..].find(quote).map_or(code.len(), |length| start + length))
+        }
+        None => (0, code.len()),
     };
-    let arrow = line.code.find("<-").map(|at| at + 2);
-    let equals = line.code.find('=').map(|at| at + 1).filter(opens_text);
-    line.part(arrow.or(equals).unwrap_or(0)..line.code.len())
+    let (model, rest) = (whole.part(start..end), whole.part(end..code.len()));
+    let mut others = model
+        .split(&['\n', '\r'])
+        .into_iter()
+        .filter(|line| line.code.contains("<-"))
+        .chain(rest.split(&['\n', '\r', ';']));
+    others.find(|other| !other.code.is_empty()).map_or(Ok(model), Err)
 }
 
 /// Each statement as its pieces of lines: a line without an operator continues the one before.
 fn statements<'a, 'b>(whole: Span<'a, 'b>) -> Vec<Vec<Span<'a, 'b>>> {
     let mut all: Vec<Vec<Span>> = Vec::new();
-    let pieces = whole
-        .split(&['\n', '\r'])
-        .into_iter()
-        .flat_map(|line| without_assignment(line).split(&[';']));
+    let pieces = whole.split(&['\n', '\r', ';']).into_iter();
     for piece in pieces.filter(|piece| !piece.code.is_empty()) {
         match all.last_mut() {
             Some(last)
@@ -136,7 +148,14 @@ fn opens_block(piece: Span) -> bool {
 /// All terms, in order.
 pub(super) fn terms(text: &str) -> Result<Vec<Written<'_>>, TreeError> {
     let (code, mut all) = (masked(text), Vec::new());
-    for (statement, pieces) in statements(Span { text, code: &code }).into_iter().enumerate() {
+    let model = without_assignment(Span { text, code: &code }).map_err(|other| {
+        TreeError::at(
+            text,
+            other.text,
+            format!("`{}` is R code; give one model and nothing else", other.text),
+        )
+    })?;
+    for (statement, pieces) in statements(model).into_iter().enumerate() {
         let first = pieces[0];
         let fault = |cause: String| TreeError::at(text, first.text, cause);
         let loading = operator(first.code, '=');
