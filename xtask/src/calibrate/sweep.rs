@@ -114,6 +114,10 @@ impl Situation {
         let fit =
             match estimate.and_then(|estimate| gltm_fit::fit(&estimate, model.network(), SILENT)) {
                 Err(FitError::Sample(_) | FitError::Isolated(_)) => return Ok([f64::NAN; 2]),
+                Err(FitError::NotConverged) => {
+                    eprintln!("no convergence, counted as a rejection: {}", self.name);
+                    return Ok([1.0, 0.0]);
+                }
                 fit => fit?,
             };
         let verdict =
@@ -139,7 +143,7 @@ pub fn run(effort: Effort, results: &mut Results) -> Result<()> {
     results.page.paragraph(format!(
         "{SITUATIONS} situations are drawn at random, {OF_TREES} with a tree and {WITH_LINKS} with links: 4 to 30 variables, 80 to 2,000 rows, the tree and its edges, continuous, \
          ordinal or mixed columns, the thresholds, the tails, the gaps, and serial, clustered or repeated measurements without a \
-         flag. Each has {SETS} data sets, and none may pass 7% by more than {BEYOND_CHANCE} standard errors. On average {:.1}% are \
+         flag. Each has {SETS} data sets, a fit that does not converge counts as a rejection, and none may pass 7% by more than {BEYOND_CHANCE} standard errors. On average {:.1}% are \
          rejected and {:.1}% inconclusive. These are the highest; being picked for that, their shares overstate their rates.",
         mean(0),
         mean(1)

@@ -41,18 +41,18 @@ pub(crate) fn fit(
         ))?;
         let settled = estimate.kind().settle(estimate, best.implied.clone(), &mut |target| {
             let descent = Descent { network, objective: Objective::Gaussian(target), control };
-            best = reached(descent.run(best.values.clone(), best.barrier, None))?;
+            // From a minimum on a curved boundary, steps may be too short to follow the new target.
+            let afresh = || best_minimum(descent, &inside(network, best.standardised(network)));
+            best = reached(descent.run(best.values.clone(), best.barrier, None).or_else(afresh))?;
             Ok(best.implied.clone())
         })?;
         terms = best.standardised(network);
         gaussian = Some((settled, best.value));
     }
     if let Some(pairs) = pairwise {
-        terms.iter_mut().for_each(|value| *value *= 0.97);
-        network.make_admissible(&mut terms);
         let best = reached(best_minimum(
             Descent { network, objective: Objective::Pairwise(pairs), control },
-            &terms,
+            &inside(network, terms),
         ))?;
         let value = gaussian.map_or_else(|| gaussian_value(&best.implied, r), |fitted| fitted.1);
         (terms, gaussian) = (best.values, Some((Settled::new(best.implied, r.clone()), value)));
@@ -61,6 +61,13 @@ pub(crate) fn fit(
     let (settled, value) = gaussian.ok_or(FitError::NotConverged)?;
     let model = network.topology().with_values(terms)?;
     Ok(Fit::new(estimate, model.correlation(), model, settled, value, Vec::new()))
+}
+
+/// A start near the terms, clear of the boundary.
+fn inside(network: &Network, mut terms: Vec<f64>) -> Vec<f64> {
+    terms.iter_mut().for_each(|value| *value *= 0.97);
+    network.make_admissible(&mut terms);
+    terms
 }
 
 /// The ridge is for two items that are fitted as one and the same hidden variable.
