@@ -53,7 +53,8 @@ impl Freedom {
     /// By Gauss and Jordan's elimination. The chart's free atoms must be the terms.
     pub fn new(network: &Network, chart: &Chart, holds_bounds: bool) -> Self {
         let mut rows: Vec<(usize, Vec<f64>)> = Vec::new();
-        for group in holds_bounds.then(|| null_vectors(network, chart.system)).unwrap_or_default() {
+        let groups = if holds_bounds { null_vectors(network, chart.system) } else { Vec::new() };
+        for group in groups {
             for (a, b) in
                 group.iter().enumerate().flat_map(|(k, a)| group[k..].iter().map(move |b| (a, b)))
             {
