@@ -1,5 +1,6 @@
 //! Real files that the project may not ship. `GLTM_CORPUS` names their folder.
 
+use crate::files::assert_same_fit;
 use crate::run::{Folder, assert_fit, assert_prints, has_note};
 use gltm_io::{Input, Reading};
 use gltm_stats::gaps::Patterns;
@@ -229,10 +230,8 @@ fn questionnaires_with_correlated_factors() {
 #[ignore = "needs GLTM_CORPUS"]
 fn arctic_admixtures() {
     let folder = data();
-    let as_frequencies = r#"NR > 1 { for (i = 1; i <= NF; i++) { split($i, n, ","); $i = n[1] / (n[1] + n[2]) } } 1"#;
-    folder.text(&format!("gzip -dc arctic.treemix.gz | awk '{as_frequencies}' > frequencies.txt"));
     assert_prints(
-        &folder.json("gltm fit frequencies.txt --tree arctic_treemix.nwk")["fit"]["chi_square"],
+        &folder.json("gltm test arctic.treemix.gz --tree arctic_treemix.nwk")["fit"]["chi_square"],
         "4119.8",
     );
     let migration = "0.2 NA NA NA Malta (((Anzick,Aymara),Athabascan),USR1)";
@@ -240,10 +239,32 @@ fn arctic_admixtures() {
         "one.treeout",
         format!("{}\n{migration}\n", folder.read("arctic_treemix.nwk").trim()),
     );
-    let fit = &folder.json("gltm fit frequencies.txt --tree one.treeout")["fit"];
+    let fit = &folder.json("gltm fit arctic.treemix.gz --tree one.treeout")["fit"];
     assert_prints(&fit["chi_square"], "2809.6");
     assert_prints(&fit["links"][0]["share"], "0.35");
     let four = folder
         .json(&format!("gltm fit arctic.csv --tree {}", corpus("trees/treemix.treeout").display()));
     assert_eq!(four["fit"]["links"].as_array().unwrap().len(), 4);
+}
+
+#[test]
+#[ignore = "needs GLTM_CORPUS"]
+fn bfi_is_the_same_in_every_format() {
+    let folder = Folder::with(&[corpus("data"), corpus("faults")], "");
+    for file in ["bfi.csv.gz", "bfi.dta", "bfi.zsav", "bfi_usermissing.sav"] {
+        assert_same_fit(
+            &folder,
+            &format!("{file} --columns A1:O5"),
+            "bfi.csv --columns A1:O5",
+            1e-9,
+        );
+    }
+    for file in ["qualtrics_text.csv", "gforms_text.csv"] {
+        assert_same_fit(&folder, file, "qualtrics_num.csv", 1e-9);
+    }
+    let sample = &folder.json("gltm test qualtrics_num.csv")["sample"];
+    assert_eq!(sample["n"], 400);
+    assert_eq!(sample["variables"], json!(["Q1_1", "Q1_2", "Q1_3", "Q1_4", "Q1_5"]));
+    assert!(sample["labels"]["Q1_1"].as_str().unwrap().ends_with("I get angry easily."));
+    folder.refuses("gltm test c789.csv", &["--na 7 --na 8 --na 9"]);
 }

@@ -3,6 +3,7 @@
 mod answers;
 mod browser;
 mod corpus;
+mod files;
 mod links;
 mod manual;
 mod memory;

@@ -121,11 +121,35 @@ pub struct SampleInfo {
     pub gaps: usize,
     /// The clusters or blocks, where rows are not taken as independent.
     pub independent_groups: Option<usize>,
+    /// The levels that the items were found to have.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<Levels>,
+    /// What the file calls the variables beside their names, such as an item's wording.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub labels: BTreeMap<String, String>,
+}
+
+/// Items that have their levels in common.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Levels {
+    /// The items.
+    pub variables: Vec<String>,
+    /// The levels from low to high.
+    pub levels: Vec<String>,
 }
 
 impl SampleInfo {
     /// Of no rows.
     pub(crate) fn new(variables: Vec<String>, kind: Description) -> Self {
-        Self { variables, kind, n: 0, rows_read: 0, gaps: 0, independent_groups: None }
+        Self {
+            variables,
+            kind,
+            n: 0,
+            rows_read: 0,
+            gaps: 0,
+            independent_groups: None,
+            levels: Vec::new(),
+            labels: BTreeMap::new(),
+        }
     }
 }

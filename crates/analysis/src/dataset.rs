@@ -2,8 +2,9 @@
 
 use crate::{AnalysisError, Conflict, Control, Note, Settings, prepare};
 use gltm_fit::{Estimate, FitError};
-use gltm_frame::Labels;
+use gltm_frame::{AnswerScale, Labels};
 use gltm_stats::{Rows, Sample};
+use std::collections::BTreeMap;
 
 /// The variables of one analysis. [`run`](crate::run) chooses them from a frame; a caller who has
 /// just those variables can hand them to a command directly. With a tree, they must be its leaves.
@@ -13,6 +14,10 @@ pub struct Dataset {
     pub(crate) clusters: Option<Labels>,
     /// Other columns, which may name the rows or mark their clusters.
     pub(crate) unused: Vec<UnusedColumn>,
+    /// The levels of the variables that have few.
+    pub(crate) scales: Vec<AnswerScale>,
+    /// What the file calls each variable, beside its name.
+    pub(crate) labels: BTreeMap<String, String>,
     /// What choosing them had to say.
     pub(crate) notes: Vec<Note>,
 }
@@ -49,7 +54,14 @@ impl Dataset {
     }
 
     fn new(numbers: Numbers) -> Self {
-        Self { numbers, clusters: None, unused: Vec::new(), notes: Vec::new() }
+        Self {
+            numbers,
+            clusters: None,
+            unused: Vec::new(),
+            scales: Vec::new(),
+            labels: BTreeMap::new(),
+            notes: Vec::new(),
+        }
     }
 
     /// Says which rows may depend on each other: those with the same label.

@@ -37,7 +37,7 @@ mod settings;
 mod transform;
 mod verdict;
 
-pub use answer::{Answer, Recorded, SCHEMA_VERSION, Said, SampleInfo, Setting};
+pub use answer::{Answer, Levels, Recorded, SCHEMA_VERSION, Said, SampleInfo, Setting};
 pub use blocks::GroupRow;
 pub use commands::constraints::{
     ConstraintRow, Constraints, ConstraintsBody, ConstraintsOptions, constraints,

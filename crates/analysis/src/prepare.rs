@@ -3,8 +3,9 @@
 use crate::dataset::{Numbers, UnusedColumn};
 use crate::evidence::Evidence;
 use crate::{AnalysisError, Conflict, Control, Dataset, Description, InputNote, Note, Opt};
-use crate::{SampleInfo, Scale, Settings, Transform, noticed};
+use crate::{Levels, SampleInfo, Scale, Settings, Transform, noticed};
 use gltm_fit::{Dependence, Estimate, FitError, Grouping, RowSettings};
+use gltm_frame::AnswerScale;
 use gltm_stats::Sample;
 use gltm_tree::Network;
 
@@ -76,7 +77,22 @@ fn admit(
         }
         Numbers::Rows(rows) => (row_settings(settings).describe(rows)?, rows.gaps()),
     };
-    let sample = SampleInfo { n: dataset.n(), rows_read, gaps, ..SampleInfo::new(variables, kind) };
+    let is_worded =
+        |scale: &AnswerScale| scale.levels.iter().any(|level| level.parse::<i64>().is_err());
+    let scales = std::mem::take(&mut dataset.scales)
+        .into_iter()
+        .filter(|scale| kind.has_items || is_worded(scale));
+    let levels =
+        scales.map(|AnswerScale { variables, levels }| Levels { variables, levels }).collect();
+    let labels = std::mem::take(&mut dataset.labels);
+    let sample = SampleInfo {
+        n: dataset.n(),
+        rows_read,
+        gaps,
+        levels,
+        labels,
+        ..SampleInfo::new(variables, kind)
+    };
     Ok((dataset, sample))
 }
 
@@ -133,7 +149,7 @@ fn estimate(
     control: Control,
 ) -> Result<(Estimate, Prepared), AnalysisError> {
     tracing::debug!(n = sample.n, kind = sample.kind.name, "estimating the correlations");
-    let Dataset { numbers, clusters, unused, mut notes } = dataset;
+    let Dataset { numbers, clusters, unused, mut notes, .. } = dataset;
     let dependence = match (clusters, settings.block) {
         (Some(_), Some(_)) => return Err(Conflict::Both(Opt::Cluster, Opt::Block).into()),
         (Some(labels), None) => Some(Dependence::Clusters(labels.levels().codes)),

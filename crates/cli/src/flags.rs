@@ -93,6 +93,21 @@ pub struct Reading {
     /// A further code for a missing value, such as -99; may be repeated
     #[arg(long, value_name = "CODE", allow_hyphen_values = true)]
     pub na: Vec<String>,
+    /// Worded answers from low to high, parted by commas or bars; may be repeated for other scales
+    #[arg(id = "answers", long = "levels", value_name = "LOW,..,HIGH", allow_hyphen_values = true)]
+    pub levels: Vec<String>,
+    /// The cells are pairs of allele counts, such as 7,34
+    #[arg(long, conflicts_with = "decimal")]
+    pub counts: bool,
+    /// The character between cells, or the word tab or space
+    #[arg(long, value_name = "CHAR", value_parser = separator)]
+    pub separator: Option<char>,
+    /// The encoding of the text, such as utf-8, latin1 or shift_jis
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<String>,
+    /// Which of several tables in the file or sheet, from 1
+    #[arg(long, value_name = "K")]
+    pub table: Option<usize>,
     /// The decimal mark, where the file cannot show it
     #[arg(long, value_name = "MARK")]
     pub decimal: Option<Mark>,
@@ -110,9 +125,17 @@ pub struct Reading {
     pub prune: bool,
 }
 
+fn separator(text: &str) -> Result<char, &'static str> {
+    match text {
+        "tab" | "\\t" => Ok('\t'),
+        "space" => Ok(' '),
+        _ => text.parse().map_err(|_| "give one character, or the word tab or space"),
+    }
+}
+
 #[derive(Args)]
 pub struct Data {
-    /// A table of rows, or a matrix with --n; - is standard input
+    /// A table of rows (text, workbook, SPSS or Stata), or a matrix with --n; - is standard input
     pub data: PathBuf,
     #[command(flatten)]
     pub reading: Reading,
@@ -289,13 +312,22 @@ pub struct Constraints {
     pub top: Top,
 }
 
+#[derive(Args, Default)]
+pub struct Newick {
+    /// Also save the tree with its edges
+    #[arg(id = "newick", long = "newick", value_name = "FILE")]
+    pub path: Option<PathBuf>,
+    /// Save it without the names of groups, and with _ for each character that would need quotes
+    #[arg(long, requires = "newick")]
+    pub plain_names: bool,
+}
+
 #[derive(Args)]
 pub struct Fit {
     #[arg(long, help = TREE)]
     pub tree: String,
-    /// Also save the fitted tree
-    #[arg(long, value_name = "FILE")]
-    pub newick: Option<PathBuf>,
+    #[command(flatten)]
+    pub newick: Newick,
     #[command(flatten)]
     pub data: Data,
     #[command(flatten)]
@@ -315,9 +347,8 @@ pub struct Search {
     /// Contract the edges with less support than this, such as 0.7
     #[arg(long, value_name = "SUPPORT")]
     pub collapse: Option<f64>,
-    /// Also save the best tree
-    #[arg(long, value_name = "FILE")]
-    pub newick: Option<PathBuf>,
+    #[command(flatten)]
+    pub newick: Newick,
     #[command(flatten)]
     pub data: Data,
     #[command(flatten)]
@@ -342,9 +373,8 @@ pub struct Simulate {
     /// Draw the edges uniformly from this range [default: 0.5,0.9]
     #[arg(long, value_name = "LOW,HIGH", value_delimiter = ',', allow_hyphen_values = true)]
     pub edges: Vec<f64>,
-    /// Also save the tree with its edges
-    #[arg(long, value_name = "FILE")]
-    pub newick: Option<PathBuf>,
+    #[command(flatten)]
+    pub newick: Newick,
 }
 
 #[derive(Args)]

@@ -1,10 +1,11 @@
 //! Printing an answer and saving its files, never over an input.
 
-use crate::flags::Files;
+use crate::flags::{Files, Newick};
 use crate::save::{self, destination, folder_of};
 use anyhow::{Context, Result, bail};
 use gltm_analysis::Outcome;
 use gltm_report::{Detail, Document, Page};
+use gltm_tree::Network;
 use std::io::{ErrorKind, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ pub struct Output<'a> {
     json: bool,
     files: &'a Files,
     newick: Option<&'a Path>,
+    plain_names: bool,
     inputs: Vec<PathBuf>,
     source: String,
 }
@@ -23,9 +25,11 @@ impl<'a> Output<'a> {
     pub fn new(
         json: bool,
         files: &'a Files,
-        newick: Option<&'a Path>,
+        newick: Option<&'a Newick>,
         inputs: &[&Path],
     ) -> Result<Self> {
+        let plain_names = newick.is_some_and(|flags| flags.plain_names);
+        let newick = newick.and_then(|flags| flags.path.as_deref());
         let name = inputs.first().and_then(|path| path.file_name()).filter(|name| *name != "-");
         let source =
             name.map_or("standard input".into(), |name| name.to_string_lossy().into_owned());
@@ -37,6 +41,7 @@ impl<'a> Output<'a> {
             json,
             files,
             newick,
+            plain_names,
             inputs: inputs.filter_map(|path| path.canonicalize().ok()).collect(),
             source,
         };
@@ -80,8 +85,8 @@ impl<'a> Output<'a> {
     pub fn deliver(&self, outcome: &Outcome) -> Result<()> {
         tracing::debug!("writing");
         let tree = match outcome {
-            Outcome::Fit(answer) => Some(answer.body.tree.as_str()),
-            Outcome::Search(answer) => Some(answer.body.tree.as_str()),
+            Outcome::Fit(answer) => Some(&answer.body.fit.network),
+            Outcome::Search(answer) => Some(&answer.body.fit.network),
             _ => None,
         };
         let wants_page = self.files.report.is_some() || self.files.export.is_some();
@@ -94,9 +99,15 @@ impl<'a> Output<'a> {
     }
 
     /// Saves a tree and a page, as far as they were asked for.
-    pub fn save(&self, tree: Option<&str>, page: Option<Document>) -> Result<()> {
-        let newick =
-            self.newick.zip(tree).map(|(path, tree)| (path.to_owned(), format!("{tree}\n")));
+    pub fn save(&self, tree: Option<&Network>, page: Option<Document>) -> Result<()> {
+        let newick = match self.newick.zip(tree) {
+            Some((path, tree)) if self.plain_names => {
+                let plain = tree.with_plain_names().context("with --plain-names")?;
+                Some((path.to_owned(), format!("{plain:#}\n")))
+            }
+            Some((path, tree)) => Some((path.to_owned(), format!("{tree:#}\n"))),
+            None => None,
+        };
         let report =
             self.files.report.clone().zip(page.as_ref()).map(|(path, page)| (path, page.to_html()));
         let mut files: Vec<(PathBuf, String)> = newick.into_iter().chain(report).collect();

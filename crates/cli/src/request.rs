@@ -25,6 +25,14 @@ fn flag(option: Opt, value: Option<&str>) -> String {
     }
 }
 
+/// Bars part answers that have commas in them.
+fn levels(scale: &str) -> Vec<String> {
+    scale
+        .split(if scale.contains('|') { '|' } else { ',' })
+        .map(|level| level.trim().into())
+        .collect()
+}
+
 /// A request without its trees, and the files around it.
 pub struct Job<'a> {
     pub request: Request,
@@ -33,7 +41,7 @@ pub struct Job<'a> {
     /// Each a file or a tree's text.
     pub trees: &'a [String],
     pub files: Option<&'a Files>,
-    pub newick: Option<&'a Path>,
+    pub newick: Option<&'a flags::Newick>,
 }
 
 impl<'a> Job<'a> {
@@ -49,6 +57,11 @@ impl<'a> Job<'a> {
             decimal,
             header: flags.header,
             sheet: flags.sheet.clone(),
+            levels: flags.levels.iter().map(|scale| levels(scale)).collect(),
+            table: flags.table,
+            separator: flags.separator,
+            encoding: flags.encoding.clone(),
+            counts: flags.counts,
         };
         let mut request = Request {
             reading,
@@ -114,7 +127,7 @@ pub fn fit(flags: &flags::Fit, seed: u64) -> Job<'_> {
     let job = Job::on(&flags.data, Command::Fit, seed, std::slice::from_ref(&flags.tree));
     Job {
         files: Some(&flags.files),
-        newick: flags.newick.as_deref(),
+        newick: Some(&flags.newick),
         ..job.dependence(&flags.dependence)
     }
 }
@@ -126,7 +139,7 @@ pub fn search(flags: &flags::Search, seed: u64) -> Job<'_> {
     };
     let job = Job::on(&flags.data, Command::Search(options), seed, flags.tree.as_slice());
     let job = job.dependence(&flags.dependence).levels_and_files(flags.levels, &flags.files);
-    Job { newick: flags.newick.as_deref(), ..job }
+    Job { newick: Some(&flags.newick), ..job }
 }
 
 pub fn posterior(flags: &flags::Posterior, seed: u64) -> Job<'_> {

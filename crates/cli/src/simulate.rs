@@ -14,7 +14,7 @@ const ROWS: usize = 64;
 
 pub fn run(flags: &Simulate, cli: &Cli) -> Result<()> {
     let (files, inputs) = (Files::default(), Vec::from_iter(flags.tree.as_ref().map(Path::new)));
-    let output = Output::new(cli.json, &files, flags.newick.as_deref(), &inputs)?;
+    let output = Output::new(cli.json, &files, Some(&flags.newick), &inputs)?;
     let worded = |fault: AnalysisError| anyhow!(fault.words(FLAGS));
     let options = SimulationOptions {
         tree: flags.tree.as_deref().map(request::tree).transpose()?,
@@ -28,7 +28,7 @@ pub fn run(flags: &Simulate, cli: &Cli) -> Result<()> {
     };
     let simulation = Simulation::new(&options, cli.seed).map_err(worded)?;
     let whole = cli.json.then(|| simulation.answer()).transpose().map_err(worded)?;
-    output.save(Some(&simulation.network().to_string()), None)?;
+    output.save(Some(simulation.network()), None)?;
     if let Some(answer) = whole {
         return print(&(serde_json::to_string(&answer)? + "\n")).map(drop);
     }
@@ -37,7 +37,7 @@ pub fn run(flags: &Simulate, cli: &Cli) -> Result<()> {
         true if !simulation.network().is_newick() => {
             remark("The edges and links were drawn at random.")
         }
-        true if flags.newick.is_none() => {
+        true if flags.newick.path.is_none() => {
             remark("The edges were drawn at random; --newick FILE saves the tree.")
         }
         false if simulation.has_long_branches() => remark(

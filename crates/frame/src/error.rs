@@ -3,6 +3,7 @@
 use crate::names::Mismatch;
 use crate::{Idiom, Opt, Worded, worded_error};
 use gltm_stats::{Listing, SampleError};
+use itertools::Itertools;
 use std::any::Any;
 use std::fmt::{self, Debug, Display, Formatter};
 use std::sync::Arc;
@@ -56,12 +57,27 @@ pub enum Fault {
     ChosenTwice(String),
     /// This range stands where one column is needed.
     RangeForOne(String),
-    /// A value stands apart from its column as a code for a gap does.
-    GapCode {
-        /// The column.
+    /// Worded answers have no plain order.
+    Unordered {
+        /// The first such column.
         column: String,
-        /// The value.
-        code: f64,
+        /// Its answers and those of columns like it; none if only the `gaps` are in the way.
+        levels: Vec<String>,
+        /// The answers that seem to mean a missing value.
+        gaps: Vec<String>,
+        /// The answers that the given levels lack.
+        unlisted: Vec<String>,
+    },
+    /// The table has a row for each value of this column, which should each be a column.
+    Long(String),
+    /// The matrix has a diagonal of zeros.
+    Distances,
+    /// Values stand apart from their columns as codes for a gap do.
+    GapCodes {
+        /// The first such column.
+        column: String,
+        /// The values, of all columns.
+        codes: Vec<f64>,
         /// The least and the greatest of the others.
         range: (f64, f64),
     },
@@ -74,8 +90,8 @@ pub enum Fault {
         /// Those that seem to be meant.
         meant: Vec<String>,
     },
-    /// An option for files was given with a table in memory.
-    OnlyForFiles(Opt),
+    /// This option has no meaning for what is being read, which is this.
+    NotApplicable(Opt, &'static str),
     /// A matrix was wanted, and the numbers are not square.
     NotSquare,
     /// A table or a matrix was wanted, and this is an array.
@@ -149,11 +165,41 @@ impl Worded for Fault {
             Self::NamedTwice(name) => format!("two columns are named `{name}`"),
             Self::ChosenTwice(name) => format!("the column `{name}` is chosen twice"),
             Self::RangeForOne(range) => format!("`{range}` is a range, where one column is needed"),
-            Self::GapCode { column, code, range: (low, high) } => format!(
-                "column `{column}` runs from {low} to {high} except for the value {code}. If that \
-                 marks a gap, add {}; if it is real, add {as_is}",
-                say.set(Opt::Na, code)
+            Self::GapCodes { column, codes, range: (low, high) } => format!(
+                "column `{column}` runs from {low} to {high}, and apart from that scale the table has {}. \
+                 If such a value marks a gap, add {}; if it is real, add {as_is}",
+                codes.iter().join(", "),
+                codes.iter().map(|code| say.set(Opt::Na, code)).join(" ")
             ),
+            Self::Unordered { column, levels, gaps, unlisted } => {
+                let mark = if levels.iter().any(|level| level.contains(',')) { "|" } else { "," };
+                let order = (!levels.is_empty()).then(|| say.set(Opt::Levels, levels.join(mark)));
+                let options =
+                    order.into_iter().chain(gaps.iter().map(|gap| say.set(Opt::Na, gap))).join(" ");
+                match (&unlisted[..], &levels[..]) {
+                    ([], []) => format!(
+                        "column `{column}` has answers that are no level of its scale. If they mark gaps, add\n    {options}"
+                    ),
+                    ([], _) => format!(
+                        "column `{column}` holds words whose order is not plain. Put them in order, from low to \
+                         high, in\n    {options}"
+                    ),
+                    _ => format!(
+                        "column `{column}` has {}, which {} lacks; add it there, or to {} if it marks a gap",
+                        Listing::names(unlisted),
+                        say.name(Opt::Levels),
+                        say.name(Opt::Na)
+                    ),
+                }
+            }
+            Self::Long(column) => format!(
+                "this is a long table, with a row for each `{column}`; reshape it so that each `{column}` is a column"
+            ),
+            Self::Distances => {
+                "its diagonal is zero or it has PHYLIP's form, so this is a matrix of distances; gltm needs the \
+                measurements, or their correlations or covariances"
+                    .into()
+            }
             Self::Totals => {
                 format!("its last row is the sum of the others; remove it, or add {as_is}")
             }
@@ -163,7 +209,9 @@ impl Worded for Fault {
                 Listing::names(apart),
                 say.set(Opt::Columns, meant.join(","))
             ),
-            Self::OnlyForFiles(option) => format!("{} applies to files only", say.name(*option)),
+            Self::NotApplicable(option, what) => {
+                format!("{} does not apply to {what}", say.name(*option))
+            }
             Self::NotSquare => format!(
                 "this is no square or triangular matrix; {} is for matrices, and a table of rows needs none",
                 say.name(Opt::N)

@@ -21,25 +21,33 @@
 
 mod choice;
 mod coded;
+mod codes;
 mod error;
 mod idiom;
 mod labels;
 mod matrix;
 mod memory;
 pub mod names;
+mod notice;
 mod roles;
+mod scales;
 mod store;
 pub mod suspects;
 mod table;
+mod tally;
+mod typed;
 pub mod vocabulary;
+mod worded;
 
 pub use error::{Cause, Fault, FrameError, Place};
 pub use idiom::{Idiom, Opt, Worded};
 pub use labels::{Labels, Levels};
 pub use matrix::NamedMatrix;
-pub use memory::{Column, Values};
+pub use notice::Notice;
 pub use roles::Role;
+pub use scales::AnswerScale;
 pub use store::{
     Array, Body, Cells, Decimal, Frame, HEAD_ROWS, Head, LabelColumns, Reading, Store, Streamed,
 };
 pub use table::Table;
+pub use typed::{Column, Typed, Values};

@@ -15,6 +15,8 @@ pub struct NamedMatrix {
     pub matrix: Matrix,
     /// The step that the entries were rounded to, unless they are as good as exact.
     pub step: Option<f64>,
+    /// The sample size, if the file begins with it.
+    pub n: Option<usize>,
 }
 
 impl NamedMatrix {
@@ -26,6 +28,10 @@ impl NamedMatrix {
     /// The variables that names and ranges such as `x1:x9` choose.
     pub fn resolve(&self, wanted: &[String]) -> Result<Vec<usize>, Fault> {
         crate::choice::resolve(&self.names, wanted)
+    }
+
+    pub(crate) fn are_distances(&self) -> bool {
+        self.matrix.diagonal().iter().all(|&entry| entry == 0.0)
     }
 
     /// A slip or two does not make a matrix a table.

@@ -14,6 +14,8 @@ pub enum Role {
     Identifier,
     /// Numbers that are dates or years.
     Date,
+    /// What a program writes beside the measurements, such as a gene's place or a response's duration.
+    Annotation,
 }
 
 const IDENTIFIERS: [&str; 27] = [
@@ -51,13 +53,48 @@ const GROUPS: &str = "batch block centre center chr chrom chromosome class class
     cohort company country county couple district dyad family firm group hospital household lab litter \
     nest plate plot psu region school site state teacher team village ward";
 
+/// The names of annotations, in families. Most are also names of measurements, so they count only beside
+/// one of the family's first list, which never are.
+const ANNOTATIONS: [[&str; 2]; 2] = [
+    [
+        "chr chrom chromosome seqnames seqname contig scaffold strand geneid gene genename genesymbol ensemblgeneid \
+         entrezgeneid transcriptid targetid snp rsid",
+        "start end stop length width pos position bp cm chromstart chromend txstart txend startposition endposition genelength \
+         effectivelength efflength gc gccontent qual maf mac nchrobs entrez entrezid entrezgene",
+    ],
+    [
+        "responseid respondentid collectorid startdate enddate recordeddate submitdate ipaddress",
+        "status progress duration durationinseconds finished locationlatitude locationlongitude externalreference \
+         recipientlastname recipientfirstname recipientemail qrecaptchascore lastpage seed",
+    ],
+];
+
 /// Even steps are chance in fewer rows than this.
 const EVEN_STEPS: usize = 5;
 /// So is a first column that mostly counts up by one.
 const COUNTING_STEPS: usize = 10;
 
 impl Role {
-    pub(crate) fn of(head: &Head, is_first: bool) -> Self {
+    /// The role of each column, in the light of the others.
+    pub(crate) fn of_all(heads: &[Head]) -> Vec<Self> {
+        let names = heads.iter().map(|head| words(&head.name).concat()).collect_vec();
+        let is_in = |list: &str, name: &String| list.split_whitespace().any(|own| own == name);
+        let families = ANNOTATIONS
+            .iter()
+            .filter(|[sure, _]| names.iter().any(|name| is_in(sure, name)))
+            .collect_vec();
+        let role = |(at, head): (usize, &Head)| match Self::of(head, at == 0) {
+            Self::Measurement
+                if families.iter().copied().flatten().any(|list| is_in(list, &names[at])) =>
+            {
+                Self::Annotation
+            }
+            role => role,
+        };
+        heads.iter().enumerate().map(role).collect()
+    }
+
+    fn of(head: &Head, is_first: bool) -> Self {
         let (values, words) = (&head.values, words(&head.name));
         let is_whole = !values.is_empty() && values.iter().all(|value| value.fract() == 0.0);
         let steps = values.windows(2).map(|pair| pair[1] - pair[0]).collect_vec();
@@ -76,6 +113,14 @@ impl Role {
             Self::Measurement
         }
     }
+}
+
+/// Whether a column goes through the same few labels again and again, as a long table's key does.
+pub(crate) fn cycles(head: &Head) -> bool {
+    let period = head.cells.iter().unique().count();
+    period >= 3
+        && head.cells.len() >= 2 * period
+        && head.cells.iter().zip(&head.cells[period..]).all(|(a, b)| a == b)
 }
 
 /// Whether a column's name is that of a kind of cluster.

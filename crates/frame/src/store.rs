@@ -1,6 +1,6 @@
 //! A user's data, and what a place that holds them must provide.
 
-use crate::{Fault, FrameError, Labels, NamedMatrix, Place, Table};
+use crate::{AnswerScale, Fault, FrameError, Labels, NamedMatrix, Notice, Opt, Place, Table};
 use gltm_linalg::Matrix;
 use gltm_stats::{Control, Moments, Rows};
 use std::sync::Arc;
@@ -24,7 +24,7 @@ pub enum Decimal {
     Comma,
 }
 
-/// How to read a frame. The last three apply to files only.
+/// How to read a frame. From `decimal` on, the options apply to files only.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Reading {
     /// The variables are in rows.
@@ -33,12 +33,45 @@ pub struct Reading {
     pub missing_codes: Vec<String>,
     /// Rows labelled like summaries, and values that look like codes for a gap, are data.
     pub as_is: bool,
+    /// Scales of worded answers, each from low to high.
+    pub levels: Vec<Vec<String>>,
     /// The decimal mark, where the file cannot show it.
     pub decimal: Option<Decimal>,
     /// The first full row is the header, even if it is numbers.
     pub header: bool,
     /// The sheet of a workbook that has several.
     pub sheet: Option<String>,
+    /// The table, from 1, of a file or sheet that has several.
+    pub table: Option<usize>,
+    /// The character between cells. A space stands for any run of spaces and tabs.
+    pub separator: Option<char>,
+    /// The encoding, by any of its names on the web, such as "latin1" or "shift_jis".
+    pub encoding: Option<String>,
+    /// The cells are pairs of allele counts, such as 7,34.
+    pub counts: bool,
+}
+
+impl Reading {
+    /// The first option that is set and applies only to text files.
+    pub fn only_for_text(&self) -> Option<Opt> {
+        let set = [
+            (Opt::Separator, self.separator.is_some()),
+            (Opt::Encoding, self.encoding.is_some()),
+            (Opt::Counts, self.counts),
+        ];
+        set.into_iter().find(|option| option.1).map(|option| option.0)
+    }
+
+    /// The first option that is set and has no meaning for columns that have names and types.
+    pub fn not_for_typed(&self) -> Option<Opt> {
+        let set = [
+            (Opt::Decimal, self.decimal.is_some()),
+            (Opt::Header, self.header),
+            (Opt::Sheet, self.sheet.is_some()),
+            (Opt::Table, self.table.is_some()),
+        ];
+        set.into_iter().find(|option| option.1).map(|option| option.0).or(self.only_for_text())
+    }
 }
 
 /// Observations that are each an F × T matrix.
@@ -76,6 +109,8 @@ pub trait Cells {
     fn heads(&self) -> Vec<Head>;
     /// Whether the columns came with names.
     fn has_header(&self) -> bool;
+    /// What was decided in opening it.
+    fn notices(&self) -> Vec<Notice>;
     /// Reads the columns `numbers` and `labels`, which exist.
     fn read(
         &self,
@@ -112,6 +147,10 @@ pub struct Head {
     pub name: String,
     /// Whether the other columns have names and this one has none.
     pub is_unnamed: bool,
+    /// What the file says that it is, such as an item's wording.
+    pub label: Option<String>,
+    /// What the file says that its values mean.
+    pub value_labels: Vec<(f64, String)>,
     /// Its cells as text, without the gaps.
     pub cells: Vec<String>,
     /// How many of them are written as numbers.
@@ -129,6 +168,8 @@ pub struct Body<R = Rows> {
     pub labels: Vec<Labels>,
     /// What holds no row: remarks, summaries at the foot, and repeats of the header.
     pub skipped: Vec<Place>,
+    /// The levels of the columns that may be items. A [`Table`] finds them; a store leaves this empty.
+    pub scales: Vec<AnswerScale>,
 }
 
 /// What is left of rows that were streamed.
@@ -175,13 +216,14 @@ impl Frame {
 
     /// The frame as a correlation or covariance matrix.
     pub fn matrix(&self, reading: &Reading) -> Result<NamedMatrix, FrameError> {
-        self.store.matrix(reading)
+        let found = self.store.matrix(reading)?;
+        if found.are_distances() { Err(self.error(Fault::Distances)) } else { Ok(found) }
     }
 
-    /// Whether the frame holds such a matrix rather than rows.
+    /// Whether the frame holds such a matrix, or distances, rather than rows.
     pub fn is_matrix(&self, reading: &Reading) -> Result<bool, FrameError> {
         let may_be = self.store.may_be_matrix(reading)?;
-        Ok(may_be && self.matrix(reading).is_ok_and(|found| found.looks_symmetric()))
+        Ok(may_be && self.store.matrix(reading).is_ok_and(|found| found.looks_symmetric()))
     }
 
     /// The frame as an array, if it is one.

@@ -1,9 +1,11 @@
 //! A frame as a table of rows.
 
+use crate::vocabulary::Gaps;
 use crate::{
-    Body, Cells, Fault, FrameError, Head, LabelColumns, Labels, Reading, Role, Streamed, choice,
-    roles, suspects,
+    Body, Cells, Fault, FrameError, Head, LabelColumns, Labels, Notice, Reading, Role, Streamed,
+    choice, roles, scales, suspects, tally, worded,
 };
+use gltm_linalg::Matrix;
 use gltm_stats::{Control, Rows, SampleError, ordinal};
 
 /// A table whose head has been read, so that its columns can be chosen.
@@ -12,18 +14,20 @@ pub struct Table<'a> {
     names: Vec<String>,
     heads: Vec<Head>,
     roles: Vec<Role>,
-    as_is: bool,
+    reading: Reading,
 }
 
 impl<'a> Table<'a> {
     pub(crate) fn new(cells: Box<dyn Cells + 'a>, reading: &Reading) -> Self {
         let heads = cells.heads();
+        let mut roles = Role::of_all(&heads);
+        worded::promote(&mut roles, &heads, &reading.levels);
         Self {
             names: heads.iter().map(|head| head.name.clone()).collect(),
-            roles: heads.iter().enumerate().map(|(at, head)| Role::of(head, at == 0)).collect(),
+            roles,
             heads,
             cells,
-            as_is: reading.as_is,
+            reading: reading.clone(),
         }
     }
 
@@ -40,6 +44,25 @@ impl<'a> Table<'a> {
     /// Whether the columns came with names.
     pub fn has_header(&self) -> bool {
         self.cells.has_header()
+    }
+
+    /// What the file says that a column is, such as an item's wording.
+    pub fn label(&self, column: usize) -> Option<&str> {
+        self.heads.get(column)?.label.as_deref()
+    }
+
+    /// What was decided in opening the table.
+    pub fn notices(&self) -> Vec<Notice> {
+        self.cells.notices()
+    }
+
+    /// The columns that go through the same few labels again and again, each with its first cells.
+    pub fn cycling_columns(&self) -> impl Iterator<Item = (&String, &[String])> {
+        let others =
+            self.heads.iter().zip(&self.roles).filter(|(_, role)| **role != Role::Measurement);
+        others
+            .filter(|(head, _)| roles::cycles(head))
+            .map(|(head, _)| (&head.name, &head.cells[..]))
     }
 
     /// What each column seems to hold.
@@ -74,7 +97,8 @@ impl<'a> Table<'a> {
     /// not perhaps a measurement. The sure ones come first.
     pub fn possible_labels(&self) -> Vec<(usize, bool)> {
         let is_sure = |column: usize| {
-            self.roles[column] != Role::Measurement || roles::names_group(&self.names[column])
+            !matches!(self.roles[column], Role::Measurement | Role::Annotation)
+                || roles::names_group(&self.names[column])
         };
         let all = (0..self.names.len()).map(|column| (column, is_sure(column)));
         let mut all: Vec<_> = all
@@ -91,7 +115,8 @@ impl<'a> Table<'a> {
         column.map_or(&[], |column| &self.heads[column].cells)
     }
 
-    /// Reads `numbers` as measurements and `labels` as text, and refuses suspect values.
+    /// Reads `numbers` as measurements and `labels` as text, and refuses suspect values. Worded
+    /// answers become the numbers of their levels.
     pub fn read(
         &self,
         numbers: &[usize],
@@ -109,13 +134,56 @@ impl<'a> Table<'a> {
         control: Control,
     ) -> Result<Body, FrameError> {
         self.check(&[numbers, labels.all].concat())?;
-        let Body { rows, labels, skipped } = self.cells.read(numbers, labels, control)?;
-        let names: Vec<&String> = numbers.iter().map(|&column| &self.names[column]).collect();
-        let rows = Rows::new(&names, rows.into_values()).map_err(|fault| self.error(fault))?;
-        match (!self.as_is).then(|| suspects::find(&rows)).flatten() {
-            Some(fault) => Err(self.error(fault)),
-            None => Ok(Body { rows, labels, skipped }),
+        let (worded, plain): (Vec<usize>, Vec<usize>) =
+            numbers.iter().partition(|&&column| self.has_words(column));
+        let all = [labels.all, &worded].concat();
+        let Body { mut rows, labels: mut found, skipped, .. } =
+            self.cells.read(&plain, LabelColumns { all: &all, ..labels }, control)?;
+        let words: Vec<_> = worded
+            .iter()
+            .map(|&column| self.names[column].as_str())
+            .zip(found.split_off(labels.all.len()))
+            .collect();
+        let coded = worded::code(&words, &self.reading.levels, &Gaps::new(&self.reading))
+            .map_err(|fault| self.error(fault))?;
+        let (mut of_plain, mut of_coded) = (0.., coded.iter());
+        // For each variable, its codes or else its place among the plain ones.
+        let source = |column| match worded.contains(column) {
+            true => (of_coded.next(), 0),
+            false => (None, of_plain.next().unwrap_or_default()),
+        };
+        let sources: Vec<(Option<&worded::Coded>, usize)> = numbers.iter().map(source).collect();
+        if let Some(first) = coded.first() {
+            let value = |i: usize, row: usize| {
+                sources[i].0.map_or_else(|| rows[(sources[i].1, row)], |coded| coded.values[row])
+            };
+            rows = Matrix::from_fn(numbers.len(), first.values.len(), value);
         }
+        let heads: Vec<&Head> = numbers.iter().map(|&column| &self.heads[column]).collect();
+        let names: Vec<&String> = heads.iter().map(|head| &head.name).collect();
+        let rows = Rows::new(&names, rows.into_values()).map_err(|fault| self.error(fault))?;
+        let mut tallies = tally::of_columns(&rows);
+        tallies
+            .iter_mut()
+            .zip(&sources)
+            .filter(|(_, source)| source.0.is_some())
+            .for_each(|(tally, _)| *tally = None);
+        if let Some(fault) =
+            (!self.reading.as_is).then(|| suspects::find(&rows, &tallies, &heads)).flatten()
+        {
+            return Err(self.error(fault));
+        }
+        let levels = |i: usize| match sources[i].0 {
+            Some(coded) => Some(coded.levels.clone()),
+            None => scales::of_numbers(heads[i], tallies[i].as_ref()?),
+        };
+        let scales =
+            scales::gather((0..numbers.len()).filter_map(|i| Some((names[i], levels(i)?))));
+        Ok(Body { rows, labels: found, skipped, scales })
+    }
+
+    fn has_words(&self, column: usize) -> bool {
+        worded::has_words(&self.heads[column], &self.reading.levels)
     }
 
     /// Reads some columns as text alone.
@@ -136,8 +204,9 @@ impl<'a> Table<'a> {
         control: Control,
     ) -> Result<Option<Streamed>, FrameError> {
         self.check(columns)?;
-        let may_be_item =
-            |&column: &usize| ordinal::is_item(self.heads[column].values.iter().copied());
+        let may_be_item = |&column: &usize| {
+            self.has_words(column) || ordinal::is_item(self.heads[column].values.iter().copied())
+        };
         if columns.is_empty() || columns.iter().any(may_be_item) {
             return Ok(None);
         }

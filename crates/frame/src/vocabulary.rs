@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 const GAPS: [&str; 8] = ["", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "."];
 /// Labels of a row at the foot of a table that sums up the others.
-const SUMMARIES: [&str; 11] = [
+const SUMMARIES: [&str; 18] = [
     "total",
     "totals",
     "grand total",
@@ -17,9 +17,17 @@ const SUMMARIES: [&str; 11] = [
     "sd",
     "stdev",
     "std",
+    "avg",
+    "st dev",
+    "std dev",
+    "std deviation",
+    "standard deviation",
+    "standard error",
+    "overall mean",
 ];
 /// Labels that do so only beside one of those, since they are also names.
-const BESIDE_SUMMARIES: [&str; 8] = ["min", "max", "count", "n", "var", "25%", "50%", "75%"];
+const BESIDE_SUMMARIES: [&str; 10] =
+    ["m", "se", "min", "max", "count", "n", "var", "25%", "50%", "75%"];
 
 /// Whether a trimmed cell is one of the usual ways to write a missing value.
 pub fn is_gap(text: &str) -> bool {
@@ -28,18 +36,23 @@ pub fn is_gap(text: &str) -> bool {
 
 /// A label in the form in which it is compared with those of summaries.
 pub fn plain_label(text: &str) -> String {
-    text.trim_end_matches(':').to_lowercase()
+    text.trim_end_matches(':').to_lowercase().replace('.', "")
 }
 
 /// Whether a [plain label](plain_label) could be that of a row that sums up the others.
 pub fn may_be_summary(label: &str) -> bool {
-    SUMMARIES.contains(&label) || BESIDE_SUMMARIES.contains(&label)
+    is_summary(label) || BESIDE_SUMMARIES.contains(&label)
+}
+
+/// HTSeq's totals of the reads without a gene begin with two underscores.
+fn is_summary(label: &str) -> bool {
+    SUMMARIES.contains(&label) || label.starts_with("__")
 }
 
 /// Whether closing rows that each [may be a summary](may_be_summary) are. A label that comes twice
 /// names a group of rows.
 pub fn are_summaries(labels: &[String]) -> bool {
-    labels.iter().all_unique() && labels.iter().any(|label| SUMMARIES.contains(&label.as_str()))
+    labels.iter().all_unique() && labels.iter().any(|label| is_summary(label))
 }
 
 /// What counts as a missing value in one table.

@@ -6,7 +6,8 @@ use npyz::{DType, NpyFile, Order, TypeChar};
 
 /// Reads an `.npy` file of shape (n, F, T), or (n, T) for curves, in C or Fortran order.
 pub(crate) fn read(input: &Input) -> Result<Array, FrameError> {
-    let fault = |cause: std::io::Error| input.error(FileFault::Array(cause.to_string()));
+    let fault =
+        |cause: std::io::Error| input.error(FileFault::Damaged("a NumPy array", cause.to_string()));
     let file =
         NpyFile::new(std::io::BufReader::with_capacity(1 << 16, input.raw()?)).map_err(fault)?;
     let shape = match *file.shape() {

@@ -1,7 +1,7 @@
 //! Why bytes are no table or array.
 
 use crate::limits;
-use gltm_frame::{Cause, Idiom, Opt, Worded};
+use gltm_frame::{Cause, Idiom, Opt, Place, Worded, worded_error};
 use gltm_stats::Listing;
 use itertools::Itertools;
 
@@ -12,6 +12,16 @@ pub enum FileFault {
     System(String),
     /// It is larger than this many bytes.
     TooLarge(u64),
+    /// It is compressed, and expands to more than this many bytes.
+    ExpandsTooFar(u64),
+    /// It is of a kind that gltm does not read, which is this.
+    Unsupported(&'static str),
+    /// The library that reads this kind of file gave this message.
+    Damaged(&'static str, String),
+    /// No encoding has this name.
+    UnknownEncoding(String),
+    /// This character cannot part cells.
+    BadSeparator(char),
     /// It passes this limit on this kind of thing.
     TooMany(usize, &'static str),
     /// It has this many columns.
@@ -26,10 +36,12 @@ pub enum FileFault {
     Empty,
     /// It has only a header.
     NoRows,
-    /// Each of these lines could be the header.
-    SeveralHeaders(Vec<usize>),
-    /// The first of these lines lies between the second, which is the header, and the numbers.
-    BelowHeader(usize, usize),
+    /// A table starts on each of these lines or rows.
+    SeveralTables(Vec<Place>),
+    /// A later table was asked for than this many.
+    NoSuchTable(usize),
+    /// Cells like this one are allele counts or decimals.
+    CountsOrDecimals(String),
     /// The header and the rows differ in width.
     HeaderWidth {
         /// The header's line.
@@ -52,14 +64,10 @@ pub enum FileFault {
     OpenQuote(usize),
     /// In this column, this cell reads under both decimal marks.
     DoubtfulMark(String, String),
-    /// A sheet was named, and the file is no workbook.
-    NoWorkbook,
-    /// The workbook's reader gave this message.
-    Workbook(String),
+    /// The formula in this cell has no saved value.
+    Uncalculated(String),
     /// One of these sheets must be chosen.
     SeveralSheets(Vec<String>),
-    /// The array's reader gave this message.
-    Array(String),
     /// The array has this shape.
     ArrayShape(Vec<u64>),
     /// The array has this type.
@@ -73,12 +81,27 @@ impl From<std::io::Error> for FileFault {
 }
 
 impl Cause for FileFault {}
+worded_error!(FileFault);
 
 impl Worded for FileFault {
     fn words(&self, say: Idiom) -> String {
         match self {
             Self::System(message) => message.clone(),
             Self::TooLarge(bytes) => format!("larger than the limit of {} GiB", bytes >> 30),
+            Self::ExpandsTooFar(bytes) => {
+                format!("it expands to more than the limit of {} GiB", bytes >> 30)
+            }
+            Self::Unsupported(what) => format!(
+                "this is {what}, which gltm does not read; save it as CSV, plain or gzipped"
+            ),
+            Self::Damaged(kind, message) => format!("cannot be read as {kind}: {message}"),
+            Self::UnknownEncoding(name) => {
+                format!("no encoding is called `{name}`; try utf-8, latin1, utf-16le or shift_jis")
+            }
+            Self::BadSeparator(mark) => format!(
+                "{mark:?} cannot part cells; {} takes one ASCII character",
+                say.name(Opt::Separator)
+            ),
             Self::TooMany(limit, things) => format!("it passes the limit of {limit} {things}"),
             Self::TooWide(width) => {
                 format!("it has {width} columns, past the limit of {}", limits::COLUMNS)
@@ -94,12 +117,20 @@ impl Worded for FileFault {
             }
             Self::Empty => "the file is empty".into(),
             Self::NoRows => "it has no rows below its header".into(),
-            Self::SeveralHeaders(lines) => format!(
-                "lines {} could each be the column names; keep just one of them",
-                lines.iter().join(" and ")
+            Self::SeveralTables(starts) => format!(
+                "it holds {} tables, which start at {}; choose one, as with {}",
+                starts.len(),
+                Listing::of(&starts.iter().map(Place::to_string).collect_vec(), 12),
+                say.set(Opt::Table, 1)
             ),
-            Self::BelowHeader(line, header) => format!(
-                "line {line} lies between the column names (line {header}) and the numbers; remove it if it holds units"
+            Self::NoSuchTable(count) => format!(
+                "{} counts from 1, and the tables here number {count}",
+                say.name(Opt::Table)
+            ),
+            Self::CountsOrDecimals(cell) => format!(
+                "cells such as `{cell}` could be pairs of allele counts or numbers with a decimal comma; add {} or {}",
+                say.name(Opt::Counts),
+                say.set(Opt::Decimal, "comma")
             ),
             Self::HeaderWidth { line, names, width } => {
                 format!("line {line} has {names} names, but the rows below it have {width} cells")
@@ -116,8 +147,10 @@ impl Worded for FileFault {
                 say.set(Opt::Decimal, "point"),
                 say.set(Opt::Decimal, "comma")
             ),
-            Self::NoWorkbook => format!("{} applies to workbooks only", say.name(Opt::Sheet)),
-            Self::Workbook(message) => format!("cannot be read as a workbook: {message}"),
+            Self::Uncalculated(cell) => format!(
+                "cell {cell} holds a formula whose value was never saved; open the workbook in a \
+                 spreadsheet program and save it again"
+            ),
             Self::SeveralSheets(names) => {
                 format!(
                     "choose one of its sheets with {}: {}",
@@ -125,7 +158,6 @@ impl Worded for FileFault {
                     Listing::names(names)
                 )
             }
-            Self::Array(message) => format!("cannot be read as a NumPy array: {message}"),
             Self::ArrayShape(shape) => format!("its shape is {shape:?}, not (observations, F, T)"),
             Self::ArrayType(name) => format!("its type is {name}; save it as float32 or float64"),
         }

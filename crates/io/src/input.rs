@@ -1,19 +1,23 @@
 //! Where bytes come from, and how they become text.
 
-use crate::{FileFault, limits};
-use calamine::{Data, Reader};
+use crate::format::{Format, TELLING_BYTES};
+use crate::records::Separator;
+use crate::{FileFault, gzip, limits};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use gltm_frame::{Fault, FrameError};
-use itertools::Itertools;
+use encoding_rs::Encoding;
+use gltm_frame::{Fault, FrameError, Reading};
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// A file, or bytes that stand for one. It can be read more than once.
+/// A file, or bytes that stand for one. It can be read more than once, and gzip is undone.
 #[derive(Clone, Debug)]
 pub struct Input {
     name: String,
     source: Source,
+    /// What the user said, in place of what the bytes suggest.
+    encoding: Option<&'static Encoding>,
+    pub(crate) separator: Option<Separator>,
 }
 
 #[derive(Clone, Debug)]
@@ -26,10 +30,10 @@ impl Input {
     /// A file. A pipe, which can be read only once, is taken into memory.
     pub fn file(path: impl AsRef<Path>) -> Result<Self, FrameError> {
         let path = path.as_ref();
-        let input = Self { name: path.display().to_string(), source: Source::File(path.into()) };
+        let input = Self::new(&path.display().to_string(), Source::File(path.into()));
         let metadata = std::fs::metadata(path).map_err(|cause| input.failed(cause))?;
         if !metadata.is_file() {
-            return Self::reader(&input.name, input.raw()?);
+            return Self::reader(&input.name, input.stored()?.0);
         }
         input.check_size(metadata.len(), limits::FILE_BYTES)?;
         Ok(input)
@@ -42,7 +46,31 @@ impl Input {
 
     /// Bytes in memory, with a name for messages.
     pub fn bytes(name: &str, bytes: impl AsRef<[u8]>) -> Self {
-        Self { name: name.into(), source: Source::Bytes(bytes.as_ref().into()) }
+        Self::new(name, Source::Bytes(bytes.as_ref().into()))
+    }
+
+    fn new(name: &str, source: Source) -> Self {
+        Self { name: name.into(), source, encoding: None, separator: None }
+    }
+
+    /// The same, to be read with the encoding and the separator that were asked for.
+    pub(crate) fn as_asked(&self, reading: &Reading) -> Result<Self, FrameError> {
+        let encoding = reading.encoding.as_ref().map(|name| {
+            let by_label = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
+            // R and Python write latin-1 and utf_16 too.
+            let found = by_label(name)
+                .or_else(|| by_label(&name.replace('_', "-")))
+                .or_else(|| by_label(&name.replace(['-', '_'], "")));
+            found.ok_or_else(|| self.error(FileFault::UnknownEncoding(name.clone())))
+        });
+        let separator = reading.separator.map(|mark| {
+            Separator::new(mark).ok_or_else(|| self.error(FileFault::BadSeparator(mark)))
+        });
+        Ok(Self {
+            encoding: encoding.transpose()?,
+            separator: separator.transpose()?,
+            ..self.clone()
+        })
     }
 
     /// The name that messages use.
@@ -67,21 +95,40 @@ impl Input {
                 limits::MEMORY_BYTES,
             )?;
         }
-        String::from_utf8(self.drain(self.text()?)?).map_err(|cause| self.failed(cause))
+        match self.format()? {
+            Format::Text => {
+                String::from_utf8(self.drain(self.text()?)?).map_err(|cause| self.failed(cause))
+            }
+            Format::Other(name) => Err(self.error(FileFault::Unsupported(name))),
+            _ => Err(self.error(FileFault::NotText)),
+        }
     }
 
-    /// Whether the file is in NumPy's `.npy` format.
-    pub(crate) fn is_array(&self) -> Result<bool, FrameError> {
-        Ok(self.start(6)? == b"\x93NUMPY")
+    pub(crate) fn format(&self) -> Result<Format, FrameError> {
+        Ok(Format::of(&self.start(TELLING_BYTES)?))
+    }
+
+    /// The bytes as they are stored, and their number.
+    fn stored(&self) -> Result<(Box<dyn Read + Send>, u64), FrameError> {
+        Ok(match &self.source {
+            Source::File(path) => {
+                let file = std::fs::File::open(path).map_err(|cause| self.failed(cause))?;
+                let size = file.metadata().map_err(|cause| self.failed(cause))?.len();
+                (Box::new(file), size)
+            }
+            Source::Bytes(bytes) => (Box::new(Cursor::new(bytes.clone())), bytes.len() as u64),
+        })
     }
 
     pub(crate) fn raw(&self) -> Result<Box<dyn Read + Send>, FrameError> {
-        Ok(match &self.source {
-            Source::File(path) => {
-                Box::new(std::fs::File::open(path).map_err(|cause| self.failed(cause))?)
-            }
-            Source::Bytes(bytes) => Box::new(Cursor::new(bytes.clone())),
-        })
+        let is_compressed = self.drain(self.stored()?.0.take(2))? == gzip::SIGNATURE;
+        let (stored, size) = self.stored()?;
+        Ok(if is_compressed { Box::new(gzip::Expanded::new(stored, size)) } else { stored })
+    }
+
+    /// All the bytes, for a library that jumps about in them.
+    pub(crate) fn whole(&self) -> Result<Cursor<Arc<[u8]>>, FrameError> {
+        Ok(Cursor::new(self.drain(self.raw()?)?.into()))
     }
 
     /// The text as a stream of UTF-8.
@@ -92,45 +139,11 @@ impl Input {
         let telling = start.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii());
         telling.take(100).for_each(|line| _ = detector.feed(line, false));
         let decoder = encoding_rs_io::DecodeReaderBytesBuilder::new()
-            .encoding(Some(detector.guess(None, Utf8Detection::Allow)))
+            .encoding(self.encoding.or_else(|| Some(detector.guess(None, Utf8Detection::Allow))))
             .bom_override(true)
             .strip_bom(true)
             .build_with_buffer(self.raw()?, vec![0; 1 << 17]);
         Ok(Box::new(decoder.map_err(|cause| self.failed(cause))?))
-    }
-
-    /// A workbook's sheet as comma-separated text, row for row; any other file as it is.
-    pub(crate) fn flattened(self, sheet: Option<&str>) -> Result<Self, FrameError> {
-        if !matches!(&self.start(4)?[..], b"PK\x03\x04" | b"\xd0\xcf\x11\xe0") {
-            return sheet.map_or(Ok(()), |_| Err(self.error(FileFault::NoWorkbook))).map(|()| self);
-        }
-        let unreadable =
-            |cause: calamine::Error| self.error(FileFault::Workbook(cause.to_string()));
-        let bytes: Arc<[u8]> = self.drain(self.raw()?)?.into();
-        let mut workbook =
-            calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
-        let names = workbook.sheet_names();
-        let mut filled = Vec::new();
-        for name in
-            names.iter().filter(|name| sheet.is_none_or(|sheet| name.eq_ignore_ascii_case(sheet)))
-        {
-            let range = workbook.worksheet_range(name).map_err(unreadable)?;
-            if range.used_cells().any(|cell| !matches!(cell.2, Data::String(_)))
-                || sheet.is_some()
-                || names.len() == 1
-            {
-                filled.push(range);
-            }
-        }
-        let [range] = &filled[..] else {
-            return Err(self.error(FileFault::SeveralSheets(names)));
-        };
-        let text = |cell: &Data| match cell {
-            Data::DateTime(moment) => format!("date {moment}"),
-            other => other.to_string(),
-        };
-        let above = (0..range.start().map_or(0, |start| start.0)).map(|_| vec![String::new(); 2]);
-        Ok(self.rewritten(above.chain(range.rows().map(|row| row.iter().map(text).collect_vec()))))
     }
 
     /// Other cells under the same name, as comma-separated text.
@@ -138,7 +151,8 @@ impl Input {
         let mut writer =
             csv::WriterBuilder::new().flexible(true).from_writer(Vec::from("\u{feff}"));
         rows.for_each(|row| writer.write_record(row).expect("writing to memory"));
-        Self::bytes(&self.name, writer.into_inner().expect("writing to memory"))
+        let text = writer.into_inner().expect("writing to memory");
+        Self { separator: Separator::new(','), ..Self::bytes(&self.name, text) }
     }
 
     fn start(&self, length: u64) -> Result<Vec<u8>, FrameError> {

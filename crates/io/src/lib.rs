@@ -1,4 +1,4 @@
-//! Users' files as they really save them: tables, spreadsheets, pasted matrices and arrays.
+//! Users' files as they really save them: tables, spreadsheets, SPSS and Stata files, pasted matrices and arrays.
 //!
 //! This crate turns bytes into a [`Frame`], and nothing else. A file is read rightly or refused
 //! with its cause, never guessed at.
@@ -19,12 +19,18 @@
 mod array;
 mod cell;
 mod fault;
+mod format;
+mod gzip;
 mod input;
 pub mod limits;
 mod matrix;
 mod records;
+mod sniff;
+mod spss;
+mod stata;
 mod store;
 mod table;
+mod workbook;
 
 pub use fault::FileFault;
 pub use gltm_frame::{Decimal, Frame, FrameError, Reading};

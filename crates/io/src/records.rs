@@ -4,9 +4,6 @@ use crate::cell;
 use csv::ByteRecord;
 use std::borrow::Cow;
 
-/// Lines that the choice of separator looks at.
-const SNIFFED_LINES: usize = 60;
-
 /// The byte between cells. A space stands for any run of spaces and tabs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Separator(pub u8);
@@ -24,6 +21,11 @@ impl Line {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
     }
 
+    /// The number of the line after its last.
+    pub fn end(&self) -> usize {
+        self.number + 1 + self.cells.iter().map(|cell| count_lines(cell.as_bytes())).sum::<usize>()
+    }
+
     /// How many cells are numbers.
     pub fn numbers(&self) -> usize {
         self.cells.iter().filter(|cell| cell::is_number(cell)).count()
@@ -31,33 +33,15 @@ impl Line {
 }
 
 impl Separator {
-    pub fn is_space(self) -> bool {
-        self.0 == b' '
+    pub fn new(mark: char) -> Option<Self> {
+        u8::try_from(mark)
+            .ok()
+            .filter(|byte| byte.is_ascii() && !b"\"\r\n\0".contains(byte))
+            .map(Self)
     }
 
-    /// The separator that yields the most numbers, and then the most cells in the shortest line.
-    ///
-    /// Sniffers that look for uniform rows take decimal commas for separators, and fail on aligned
-    /// columns and triangular matrices. These files hold numbers, which is better evidence.
-    pub fn of(text: &[u8]) -> Self {
-        let end =
-            memchr::memchr2_iter(b'\n', b'\r', text).find(|&at| at > 1 << 16).unwrap_or(text.len());
-        let evidence = |separator: &Self| {
-            let lines = separator.lines(&text[..end], SNIFFED_LINES);
-            let numbers = |line: &Line| {
-                line.cells.iter().filter(|c| cell::is_number(c.trim_end_matches('*'))).count()
-            };
-            let fewest = lines.iter().map(|line| line.cells.len()).min();
-            (
-                lines.iter().filter(|line| line.cells.len() > 1).map(numbers).sum::<usize>(),
-                fewest.map(|n| n > 1),
-            )
-        };
-        let present = b" |,;\t".iter().filter(|byte| text[..end].contains(byte));
-        let best = present.map(|&byte| Self(byte)).max_by_key(evidence).unwrap_or(Self(b','));
-        // Spaces split at tabs too, and then gain a few numbers from labels such as "site 1".
-        let tab = Self(b'\t');
-        if best.is_space() && 3 * evidence(&tab).0 > 2 * evidence(&best).0 { tab } else { best }
+    pub fn is_space(self) -> bool {
+        self.0 == b' '
     }
 
     /// The text with `\n` for every line end, and for a space separator with spaces for tabs.

@@ -115,7 +115,6 @@ fn faults_are_named_with_their_place() {
         ("a,b,c\n1,2,3\n4,inf,6\n7,8,9\n", "`inf` is no number"),
         ("a,b,c\n1,2,3\n4,5\n7,8,9\n", "line 3 has 2 cells"),
         ("a,b,c\n1,2,3\n4,5,6,7\n7,8,9\n1,1,1\n", "line 3 has 4 cells"),
-        ("a,b,c\ncm,kg,s\n1,2,3\n4,5,6\n", "lines 1 and 2"),
         ("a,b,c,d\n1,2,3,x\n4,5,6,\"y\n7,8,9,z\n1,1,1,w\n", "quote"),
         ("a\tb\n1,234\t5\n987\t6\n2,500\t7\n", "`decimal = point`"),
         ("a,b,c\n", "no rows"),

@@ -43,6 +43,13 @@ pub enum AnalysisError {
     Cva(CvaError),
     /// The frame is a matrix, and its sample size was not given.
     MatrixNeedsSize,
+    /// A matrix begins with another sample size than was given.
+    OtherSize {
+        /// The one that was given.
+        asked: usize,
+        /// The file's.
+        own: usize,
+    },
     /// No column holds measurements.
     NoMeasurements,
     /// There are only this many variables.
@@ -118,6 +125,10 @@ impl Worded for AnalysisError {
             Self::Cva(cause) => cause.to_string(),
             Self::MatrixNeedsSize => format!(
                 "this is a correlation or covariance matrix, and needs its sample size: add {}",
+                say.name(Opt::N)
+            ),
+            Self::OtherSize { asked, own } => format!(
+                "its first line gives the sample size {own}, but {} says {asked}",
                 say.name(Opt::N)
             ),
             Self::NoMeasurements => "no column holds measurements".into(),

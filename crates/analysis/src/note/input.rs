@@ -2,7 +2,7 @@
 
 use super::{SHOWN, pairs};
 use crate::{Idiom, Opt, Outlier, Reason, Remark, Transform, Worded};
-use gltm_frame::{Place, Role};
+use gltm_frame::{Notice, Place, Role};
 use gltm_stats::Listing;
 use gltm_stats::ordinal::Skip;
 
@@ -15,6 +15,8 @@ pub enum InputNote {
     LeftOut(Role, Vec<String>),
     /// These columns have no value.
     EmptyColumns(Vec<String>),
+    /// What the reader decided.
+    Read(Notice),
     /// The columns came without names.
     NoHeader,
     /// These lines or rows hold no observation.
@@ -102,11 +104,13 @@ impl InputNote {
                     Role::Text => "text",
                     Role::Identifier => "identifiers or row numbers",
                     Role::Date => "dates",
+                    Role::Annotation => "annotations",
                     Role::Measurement => "measurements",
                 };
                 ("columns_left_out", format!("Left out as {what}: {}.", Listing::names(names)))
             }
             Self::EmptyColumns(names) => ("columns_left_out", format!("Left out as empty: {}.", Listing::names(names))),
+            Self::Read(notice) => (notice.code(), notice.words(say)),
             Self::NoHeader => ("no_header", format!(
                 "The table has no row of names, so its columns are called V1, V2, …. If its first \
                  row names them, add {}.",

@@ -5,20 +5,30 @@ use crate::{AnalysisError, Conflict, Dataset, Frame, Opt, Reading, Request};
 use gltm_stats::{Centring, Sample};
 use gltm_tree::Tree;
 
+/// Without `n`, the file must begin with its sample size.
 pub(super) fn read(
     frame: &Frame,
     request: &Request,
     trees: &mut Trees,
-    (n, centring): (usize, Centring),
+    (n, centring): (Option<usize>, Centring),
 ) -> Result<Dataset, AnalysisError> {
     let Request { reading, columns, .. } = request;
-    if reading.transpose || reading.header || !reading.missing_codes.is_empty() {
+    let (given, mut notes) = (frame.matrix(reading)?, Vec::new());
+    if let Some((asked, own)) = request.n.zip(given.n).filter(|(asked, own)| asked != own) {
+        return Err(AnalysisError::OtherSize { asked, own });
+    }
+    let n = n.or(given.n).ok_or(AnalysisError::MatrixNeedsSize)?;
+    if reading.transpose
+        || reading.header
+        || reading.counts
+        || !reading.missing_codes.is_empty()
+        || !reading.levels.is_empty()
+    {
         return Err(Conflict::MatrixIsNoTable.into());
     }
     if request.cluster.is_some() {
         return Err(Conflict::MatrixHasNoRows.into());
     }
-    let (given, mut notes) = (frame.matrix(reading)?, Vec::new());
     let columns = (!columns.is_empty()).then(|| given.resolve(columns)).transpose();
     let columns = columns.map_err(|fault| frame.error(fault))?;
     let chosen = choose(&given.names, columns, request.prune, trees, &mut notes)?;
@@ -41,7 +51,7 @@ pub(crate) fn known_matrix(
     let needs_columns = !trees.have_leaves();
     let matrix = if !frame.is_empty() {
         // A known matrix is that of infinitely many rows.
-        Some(read(frame, request, &mut trees, (usize::MAX, Centring::KnownZero))?)
+        Some(read(frame, request, &mut trees, (Some(usize::MAX), Centring::KnownZero))?)
     } else if request.reading != Reading::default()
         || request.prune
         || request.columns.is_empty() == needs_columns

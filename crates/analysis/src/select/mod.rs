@@ -33,9 +33,12 @@ pub(crate) fn variables(
     if frame.labels().is_some() {
         return Err(Conflict::NotForCommand(Opt::Labels).into());
     }
+    let centring = request.settings.centring();
     let dataset = match request.n {
-        Some(n) => matrix::read(frame, request, &mut trees, (n, request.settings.centring()))?,
-        None if frame.is_matrix(&request.reading)? => return Err(AnalysisError::MatrixNeedsSize),
+        Some(n) => matrix::read(frame, request, &mut trees, (Some(n), centring))?,
+        None if frame.is_matrix(&request.reading)? => {
+            matrix::read(frame, request, &mut trees, (None, centring))?
+        }
         None => table::read(&frame.table(&request.reading)?, request, &mut trees, need, control)?,
     };
     let trees = trees.on(dataset.names())?;

@@ -5,8 +5,9 @@ use crate::dataset::UnusedColumn;
 use crate::{
     AnalysisError, Conflict, Control, Dataset, InputNote, Note, Request, Scale, TreeFault,
 };
-use gltm_frame::{LabelColumns, Role, Table};
+use gltm_frame::{Fault, LabelColumns, Notice, Role, Table};
 use gltm_stats::{Rows, Sample, SampleError, effort};
+use itertools::Itertools;
 
 /// The columns that an analysis uses.
 struct Choice {
@@ -26,6 +27,9 @@ pub(super) fn read(
 ) -> Result<Dataset, AnalysisError> {
     let Choice { variables, is_named, cluster, mut notes } =
         Choice::new(table, request, trees, &need)?;
+    let label =
+        |&column: &usize| Some((table.names()[column].clone(), table.label(column)?.into()));
+    let labels = variables.iter().filter_map(label).collect();
     let may_be_continuous = request.settings.scale != Scale::Ordinal;
     let may_stream = matches!(need, Need::Moments(_))
         && may_be_continuous
@@ -35,7 +39,7 @@ pub(super) fn read(
         notes.extend(skipped(streamed.skipped));
         let names = names_at(table.names(), &variables);
         let sample = Sample::from_moments(&names, &streamed.moments, request.settings.centring())?;
-        return Ok(Dataset::moments(sample).with_notes(notes));
+        return Ok(Dataset { labels, notes, ..Dataset::moments(sample) });
     }
     let is_spare =
         |(column, _): &(usize, bool)| !variables.contains(column) && Some(*column) != cluster;
@@ -57,11 +61,12 @@ pub(super) fn read(
     notes.extend(skipped(body.skipped));
     if !is_named {
         body.rows = without_empty_columns(body.rows, &mut notes)?;
-        if may_be_continuous {
+        if may_be_continuous && !table.notices().contains(&Notice::Counts) {
             table.refuse_mixed_kinds(&body.rows)?;
         }
     }
-    let dataset = Dataset { unused, notes, ..Dataset::rows(body.rows) };
+    let dataset =
+        Dataset { unused, notes, labels, scales: body.scales, ..Dataset::rows(body.rows) };
     body.labels.into_iter().try_fold(dataset, Dataset::with_clusters)
 }
 
@@ -72,6 +77,18 @@ impl Choice {
         trees: &mut Trees,
         need: &Need,
     ) -> Result<Self, AnalysisError> {
+        let long =
+            |(key, _): (&String, _)| AnalysisError::from(table.error(Fault::Long(key.clone())));
+        let holds_leaves = |(_, cells): &(_, &[String])| {
+            trees.have_leaves_among(&cells.iter().unique().cloned().collect_vec())
+        };
+        if let Some(key) = table
+            .cycling_columns()
+            .find(holds_leaves)
+            .filter(|_| !trees.have_leaves_among(table.names()))
+        {
+            return Err(long(key));
+        }
         if trees.have_leaves_among(table.row_names()) && !trees.have_leaves_among(table.names()) {
             return Err(TreeFault::InRows { is_transposed: request.reading.transpose }.into());
         }
@@ -81,7 +98,8 @@ impl Choice {
         };
         let cluster = request.cluster.as_ref().map(|name| table.column(name)).transpose()?;
         let columns = (!wanted.is_empty()).then(|| table.resolve(wanted)).transpose()?;
-        let mut notes = Vec::new();
+        let mut notes =
+            table.notices().into_iter().map(|notice| InputNote::Read(notice).into()).collect();
         let named = choose(table.names(), columns, request.prune, trees, &mut notes)?;
         let is_named = named.is_some();
         let of_role = |role| {
@@ -91,12 +109,17 @@ impl Choice {
         if cluster.is_some_and(|column| variables.contains(&column)) {
             return Err(Conflict::ClusterIsVariable.into());
         }
+        if let Some(key) =
+            table.cycling_columns().next().filter(|_| !is_named && variables.len() < 3)
+        {
+            return Err(long(key));
+        }
         check_count(&variables)?;
         if is_named {
             notes.extend(unused(table.names(), &[&variables[..], cluster.as_slice()].concat()));
         } else {
-            let others =
-                [Role::Text, Role::Identifier, Role::Date].map(|role| (role, of_role(role)));
+            let others = [Role::Text, Role::Identifier, Role::Date, Role::Annotation]
+                .map(|role| (role, of_role(role)));
             for (role, columns) in others.into_iter().filter(|(_, columns)| !columns.is_empty()) {
                 notes.push(InputNote::LeftOut(role, names_at(table.names(), &columns)).into());
             }

@@ -29,8 +29,6 @@ pub enum MatrixFault {
     },
     /// This entry reads under both decimal marks.
     DoubtfulMark(String),
-    /// The diagonal is zero.
-    Distances,
     /// The entries are printed as correlations, and the diagonal is not one.
     DiagonalNotOne,
     /// A triangle reads both with and without a diagonal.
@@ -62,20 +60,25 @@ impl Worded for MatrixFault {
                 "the mark in `{cell}` could set off decimals or thousands; use {}",
                 say.name(Opt::Decimal)
             ),
-            Self::Distances => {
-                "its diagonal is zero, like that of distances; gltm needs correlations or covariances".into()
-            }
             Self::DiagonalNotOne => format!(
                 "its diagonal is not 1. Put 1 in place of reliabilities, or add a line of names if \
                  the diagonal is left out; if these are covariances, add {}",
                 say.name(Opt::AsIs)
             ),
-            Self::DoubtfulDiagonal => "this triangle could be covariances, or correlations without \
+            Self::DoubtfulDiagonal => {
+                "this triangle could be covariances, or correlations without \
                 their diagonal; add a line with the variables' names"
-                .into(),
-            Self::NameCount(names, variables) => format!("it has {names} names for {variables} variables"),
-            Self::Unnamed => "one variable has no row of its own, and no line of names gives it".into(),
-            Self::DifferentOrders => "its rows and its columns name the variables in different orders".into(),
+                    .into()
+            }
+            Self::NameCount(names, variables) => {
+                format!("it has {names} names for {variables} variables")
+            }
+            Self::Unnamed => {
+                "one variable has no row of its own, and no line of names gives it".into()
+            }
+            Self::DifferentOrders => {
+                "its rows and its columns name the variables in different orders".into()
+            }
         }
     }
 }

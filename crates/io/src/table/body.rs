@@ -32,7 +32,12 @@ impl TextTable {
         let skipped = self.for_each_piece((numbers, labels), control, |piece| piece, keep)?;
         let skipped = skipped
             .ok_or_else(|| self.input.error(FileFault::TooMany(limits::VALUES, "values")))?;
-        Ok(Body { rows: Matrix::from_vec(numbers.len(), rows, values), labels: found, skipped })
+        Ok(Body {
+            rows: Matrix::from_vec(numbers.len(), rows, values),
+            labels: found,
+            skipped,
+            scales: Vec::new(),
+        })
     }
 
     pub(super) fn stream_body(
@@ -83,6 +88,9 @@ impl TextTable {
             control.check().map_err(|stop| fail(SampleError::from(stop).into()))?;
             let now = batch.map_err(|fault| fail(fault.into()))?;
             if now.is_empty() {
+                if !skipped.is_empty() {
+                    super::check_single(&self.input, self.layout.separator)?;
+                }
                 return Ok(Some(skipped));
             }
             let pieces: Vec<_>;
@@ -90,8 +98,10 @@ impl TextTable {
                 now.par_iter().with_max_len(1).map(parse).collect()
             });
             for piece in pieces {
-                let (rows, reduced, lines) =
-                    piece.map_err(|(line, fault)| fail(fault.at(lines_before + line)))?;
+                let (rows, reduced, lines) = piece.map_err(|(line, fault)| {
+                    let several = super::check_single(&self.input, self.layout.separator).err();
+                    several.unwrap_or_else(|| fail(fault.at(lines_before + line)))
+                })?;
                 skipped.extend(lines.skipped.iter().map(|line| Place::Line(lines_before + line)));
                 (lines_before, rows_before) = (lines_before + lines.count, rows_before + rows);
                 if rows_before > limits::ROWS {

@@ -15,7 +15,7 @@ struct Habit {
 }
 
 /// For each column its mark, or the cell that leaves it in doubt.
-pub(super) fn of_columns(
+pub(crate) fn of_columns(
     rows: &[Line],
     width: usize,
     separator: Separator,

@@ -1,4 +1,4 @@
-//! Where a table's rows begin, and which line above them names the columns.
+//! Where a table's rows begin, and which lines above them name and label the columns.
 
 use super::width::is_full;
 use crate::records::Line;
@@ -6,14 +6,71 @@ use crate::{FileFault, cell};
 use gltm_frame::Decimal;
 use gltm_frame::vocabulary::is_gap;
 use itertools::Itertools;
+use std::collections::HashSet;
 
 /// The last lines of the head, which are surely rows, show how much text a row has.
 const SURE_ROWS: usize = 9;
 /// More numbers than this in even steps are names, whatever lies below them.
 const LONG_SCALE: usize = 8;
 
+/// The most lines of labels between the names and the rows.
+const LABEL_LINES: usize = 4;
+/// A column of answers has at most this many different ones, in at least twice as many rows.
+const FEW_ANSWERS: usize = 12;
+
 /// The place of the first row of data among the lines.
 pub(super) fn first_row(lines: &[Line], width: usize, has_header: bool) -> usize {
+    let usual = Usual::new(&lines[lines.len() / 2..], width);
+    let first = first_with_numbers(lines, width, has_header, &usual);
+    // Rows of words have no numbers to tell them from labels.
+    let labels = lines.iter().skip(first).take(if first > 0 { LABEL_LINES } else { 0 });
+    first
+        + labels
+            .take_while(|line| is_names(line, width) && usual.is_foreign(line) == Some(true))
+            .count()
+}
+
+/// What the columns hold in lines that are surely rows: numbers, or a few answers.
+struct Usual<'a>(Vec<(usize, HashSet<&'a str>)>);
+
+impl<'a> Usual<'a> {
+    fn new(rows: &'a [Line], width: usize) -> Self {
+        let of_column = |column: usize| {
+            let cells = rows
+                .iter()
+                .filter_map(|row| row.cells.get(column))
+                .filter(|cell| !is_gap(cell))
+                .collect_vec();
+            let words: HashSet<&str> = cells
+                .iter()
+                .map(|cell| cell.as_str())
+                .filter(|cell| !cell::is_number(cell))
+                .collect();
+            let is_telling = words.is_empty() && !cells.is_empty()
+                || words.len() <= FEW_ANSWERS && cells.len() >= 2 * FEW_ANSWERS;
+            is_telling.then_some((column, words))
+        };
+        Self((0..width).filter_map(of_column).collect())
+    }
+
+    /// Whether nearly all of a line's cells are words that their columns never hold, if that can be told.
+    fn is_foreign(&self, line: &Line) -> Option<bool> {
+        let cells =
+            self.0.iter().filter_map(|(column, words)| Some((line.cells.get(*column)?, words)));
+        let new = cells
+            .filter(|(cell, _)| !is_gap(cell))
+            .map(|(cell, words)| !words.contains(cell.as_str()))
+            .collect_vec();
+        let are_different = line.cells.iter().filter(|cell| !cell.is_empty()).unique().count() > 1;
+        let has_answers = self.0.iter().any(|(_, words)| !words.is_empty());
+        (!new.is_empty()).then(|| {
+            5 * new.iter().filter(|&&is_new| is_new).count() > 4 * new.len()
+                && (are_different || !has_answers)
+        })
+    }
+}
+
+fn first_with_numbers(lines: &[Line], width: usize, has_header: bool, usual: &Usual) -> usize {
     let Some(full) = lines.iter().position(|line| is_full(line, width)) else { return 1 };
     let usual_words = usual_words(lines);
     let is_data = |line: &Line| {
@@ -25,36 +82,41 @@ pub(super) fn first_row(lines: &[Line], width: usize, has_header: bool) -> usize
         None | Some(0 | 1) => full + 1,
         // Rows that are mostly gaps may come before the first that is recognised.
         Some(below) => {
-            let last_names = lines[..full + below].iter().rposition(|line| is_names(line, width));
+            let is_heading = |line: &Line| {
+                is_names(line, width) && usual.is_foreign(line).unwrap_or(usual_words == 0)
+            };
+            let last_names = lines[..full + below].iter().rposition(is_heading);
             last_names.unwrap_or(full) + 1
         }
     }
 }
 
-/// The one line above the data that names the columns.
-pub(super) fn among(above: &[Line], width: usize) -> Result<Option<&Line>, FileFault> {
-    let Some(last) = above.last() else { return Ok(None) };
+/// The line above the data that names the columns, and then those that label them: an item's wording,
+/// or units. A line with fewer names above them all spans groups of columns, and is passed over.
+pub(super) fn among(above: &[Line], width: usize) -> Result<&[Line], FileFault> {
+    let Some(last) = above.last() else { return Ok(&[]) };
     let spans_table =
         |line: &Line| is_full(line, width) && line.cells.iter().skip(width).all(String::is_empty);
-    let is_distinct = |line: &Line| line.cells.iter().filter(|cell| !cell.is_empty()).all_unique();
-    let candidates =
-        above.iter().filter(|line| spans_table(line) && is_distinct(line)).collect_vec();
-    match candidates[..] {
-        [.., upper, lower] if rivals(upper, lower) => {
-            Err(FileFault::SeveralHeaders(candidates.iter().map(|line| line.number).collect()))
-        }
-        [.., only] if only.number == last.number => Ok(Some(only)),
-        [.., only] => Err(FileFault::BelowHeader(last.number, only.number)),
-        [] if spans_table(last) => Ok(Some(last)),
-        [] => Err(FileFault::HeaderWidth { line: last.number, names: last.filled(), width }),
+    let may_name = |line: &Line| {
+        spans_table(line) && line.cells.iter().filter(|cell| !cell.is_empty()).all_unique()
+    };
+    let heads_the_rest = |&at: &usize| {
+        let (line, rest) = (&above[at], &above[at + 1..]);
+        let are_labels =
+            above[at..].iter().tuple_windows().all(|(upper, lower)| lower.number == upper.end())
+                && rest.iter().all(|label| {
+                    label.filled() <= line.filled() + usize::from(line.cells.len() < width)
+                        && label.cells.len() >= line.cells.len()
+                });
+        may_name(line)
+            && are_labels
+            && (rest.is_empty() || !line.cells[0].starts_with('#') && line.numbers() == 0)
+    };
+    match (above.len().saturating_sub(1 + LABEL_LINES)..above.len()).find(heads_the_rest) {
+        Some(at) => Ok(&above[at..]),
+        None if spans_table(last) => Ok(&above[above.len() - 1..]),
+        None => Err(FileFault::HeaderWidth { line: last.number, names: last.filled(), width }),
     }
-}
-
-/// Whether a line has as good a claim to be the header as the one below it.
-fn rivals(upper: &Line, lower: &Line) -> bool {
-    upper.number + 1 == lower.number
-        && upper.filled() >= lower.filled()
-        && !upper.cells[0].starts_with('#')
 }
 
 /// The cells that are neither numbers nor gaps.

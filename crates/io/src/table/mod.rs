@@ -2,18 +2,27 @@
 
 mod body;
 mod chunks;
-mod decimals;
+mod counts;
+pub(crate) mod decimals;
 mod header;
 mod layout;
+pub(crate) mod notes;
 mod parser;
+mod sections;
+pub(crate) mod turn;
 mod width;
 
-use crate::records::{Line, Separator};
+pub(crate) use layout::Layout;
+pub(crate) use sections::Sections;
+
+use crate::records::{Line, Separator, count_lines, label};
 use crate::{FileFault, Input, limits};
-use gltm_frame::{Body, Cells, FrameError, HEAD_ROWS, Head, LabelColumns, Reading, Streamed};
+use chunks::Chunks;
+use gltm_frame::{
+    Body, Cells, FrameError, HEAD_ROWS, Head, LabelColumns, Notice, Place, Reading, Streamed,
+};
 use gltm_linalg::Matrix;
 use gltm_stats::Control;
-use layout::Layout;
 use std::io::Read;
 
 /// The head is at most this many bytes and [`HEAD_ROWS`] lines.
@@ -28,8 +37,16 @@ pub(crate) struct TextTable {
 impl TextTable {
     /// Finds the separator, the header and the decimal marks.
     pub fn open(input: Input, reading: &Reading) -> Result<Self, FrameError> {
-        let input = if reading.transpose { transposed(&input)? } else { input };
         let (separator, lines) = head(&input)?;
+        if reading.transpose || Sections::of_lines(&lines).are_several() {
+            check_single(&input, separator)?;
+        }
+        if reading.transpose {
+            return Self::open(
+                transposed(&input, separator)?,
+                &Reading { transpose: false, ..reading.clone() },
+            );
+        }
         let layout = Layout::new(separator, lines, reading).map_err(|fault| input.error(fault))?;
         Ok(Self { input, layout })
     }
@@ -42,6 +59,10 @@ impl Cells for TextTable {
 
     fn heads(&self) -> Vec<Head> {
         (0..self.layout.names.len()).map(|column| self.layout.head(column)).collect()
+    }
+
+    fn notices(&self) -> Vec<Notice> {
+        self.layout.notices()
     }
 
     fn has_header(&self) -> bool {
@@ -76,31 +97,61 @@ pub(crate) fn head(input: &Input) -> Result<(Separator, Vec<Line>), FrameError> 
         let too_wide = || input.error(FileFault::LongHeader(HEAD_BYTES));
         text.truncate(memchr::memrchr2(b'\n', b'\r', &text).ok_or_else(too_wide)?);
     }
-    let separator = Separator::of(&text);
-    Ok((separator, separator.lines(&text, HEAD_ROWS)))
+    let preamble = text
+        .split_inclusive(|&byte| byte == b'\n')
+        .take_while(|line| layout::is_preamble(line) || line.trim_ascii().is_empty());
+    let (lines, bytes) =
+        preamble.fold((0, 0), |(lines, bytes), line| (lines + 1, bytes + line.len()));
+    let separator = input
+        .separator
+        .unwrap_or_else(|| Separator::of(&text[if bytes < text.len() { bytes } else { 0 }..]));
+    Ok((separator, separator.lines(&text, lines + HEAD_ROWS)))
 }
 
-/// The table with rows and columns exchanged, from its header down.
-fn transposed(input: &Input) -> Result<Input, FrameError> {
-    let text = input.read_text()?;
+/// Goes through the whole text, which is done only when something suggests a second table.
+fn sections(input: &Input, separator: Separator) -> Result<Sections, FrameError> {
+    let (mut sections, mut line) = (Sections::default(), 1);
+    for chunk in Chunks::new(input.text()?, separator) {
+        let chunk = chunk.map_err(|fault| input.error(fault))?;
+        let (text, mut counted) = (separator.normalise(&chunk.text), 0);
+        separator.for_each(&text, |start, record| {
+            line += count_lines(&text[std::mem::replace(&mut counted, start)..start]);
+            sections.see(
+                line..line + 1 + count_lines(record.as_slice()),
+                &record.iter().map(label).collect::<Vec<&str>>(),
+            );
+            true
+        });
+        line += count_lines(&text[counted..]);
+    }
+    Ok(sections)
+}
+
+fn check_single(input: &Input, separator: Separator) -> Result<(), FrameError> {
+    sections(input, separator)?
+        .choose(None, Place::Line)
+        .map(drop)
+        .map_err(|fault| input.error(fault))
+}
+
+/// One of a file's tables, below as many empty lines as keep its lines' numbers.
+pub(crate) fn chosen(input: &Input, table: usize) -> Result<Input, FrameError> {
     let separator = head(input)?.0;
-    let mut lines = separator.lines(text.as_bytes(), limits::COLUMNS + HEAD_ROWS);
-    if lines.len() > limits::COLUMNS {
-        return Err(input.error(FileFault::TooMany(limits::COLUMNS, "columns once transposed")));
-    }
-    let width = width::usual(&lines);
-    lines.retain(|line| line.cells.iter().skip(1).any(|cell| !cell.is_empty()));
-    let title = lines.iter().take_while(|line| !width::is_full(line, width)).count();
-    let lines = &mut lines[title..];
-    if let Some(header) = lines.first_mut().filter(|header| header.cells.len() + 1 == width) {
-        header.cells.insert(0, String::new());
-    }
-    if let Some(line) = lines.iter().find(|line| !width::fits(&line.cells, width)) {
-        let (line, cells) = (line.number, line.cells.len());
-        return Err(input.error(FileFault::RowWidth { line, cells, width }));
-    }
-    let rows =
-        (0..width).map(|column| lines.iter().map(|line| line.cells[column].as_str()).collect());
-    let name = format!("{} (transposed)", input.name());
-    Ok(Input::bytes(&name, []).rewritten(rows))
+    let wanted = sections(input, separator)?
+        .choose(Some(table), Place::Line)
+        .map_err(|fault| input.error(fault))?;
+    let text = input.read_text()?;
+    let text = separator.normalise(text.as_bytes());
+    let lines = text.split_inclusive(|&byte| byte == b'\n').zip(1..wanted.end);
+    let kept = lines.flat_map(|(line, number)| if wanted.contains(&number) { line } else { b"\n" });
+    let mut part =
+        Input::bytes(input.name(), "\u{feff}".bytes().chain(kept.copied()).collect::<Vec<u8>>());
+    part.separator = input.separator;
+    Ok(part)
+}
+
+fn transposed(input: &Input, separator: Separator) -> Result<Input, FrameError> {
+    let lines = separator.lines(input.read_text()?.as_bytes(), limits::COLUMNS + HEAD_ROWS);
+    let rows = turn::turned(lines).map_err(|fault| input.error(fault))?;
+    Ok(Input::bytes(&format!("{} (transposed)", input.name()), []).rewritten(rows.into_iter()))
 }

@@ -2,9 +2,10 @@
 
 use super::chunks::Chunk;
 use super::layout::Layout;
+use super::notes::{is_note, is_remark};
 use super::width::fits;
+use crate::FileFault;
 use crate::records::{count_lines, is_decoration, label};
-use crate::{FileFault, cell};
 use csv::ByteRecord;
 use gltm_frame::{Decimal, Fault, LabelColumns, Labels, Place, vocabulary};
 use itertools::Itertools;
@@ -94,8 +95,9 @@ impl<'a> Parser<'a> {
             let nothing = piece.values[before..].iter().all(|x| x.is_nan());
             if outcome.is_err() || nothing {
                 let cells = record.iter().map(label).collect_vec();
-                let (blank, is_note) = (is_decoration(&cells), self.is_note(&cells));
-                if blank || (is_note && outcome.is_err()) {
+                let (blank, is_note) =
+                    (is_decoration(&cells), is_note(&cells, self.layout.header.as_deref()));
+                if blank || is_note && (outcome.is_err() || self.columns.is_empty()) {
                     piece.values.truncate(before);
                     piece.labels.iter_mut().for_each(|labels| labels.truncate(piece.rows));
                     lines.skipped.extend((!blank).then(|| line_at(start + at)));
@@ -121,8 +123,7 @@ impl<'a> Parser<'a> {
         let (mut rest, mut row) = (text, vec![0.0; self.columns.len()]);
         let (mut cells, required) =
             (vec![&text[..0]; places.len()], &self.labels.all[..self.labels.required]);
-        while !self.layout.separator.is_space()
-            && self.labels.all.iter().all(|&column| places[column].is_none())
+        while self.labels.all.iter().all(|&column| places[column].is_none())
             && let Some(after) = self.plain_row(rest, &places, &mut row, &mut cells)
             && !row.iter().all(|x| x.is_nan())
             && required.iter().all(|&column| !label(cells[column]).is_empty())
@@ -163,6 +164,8 @@ impl<'a> Parser<'a> {
             let cell = match &text[..length] {
                 [b'"', inside @ .., b'"'] if !inside.contains(&b'"') => inside,
                 [b'"', ..] => return None,
+                // A run of spaces is one separator.
+                [] if separator == b' ' => return None,
                 cell => cell,
             };
             if let Some((place, decimal)) = *place {
@@ -180,11 +183,15 @@ impl<'a> Parser<'a> {
         {
             return Err(RowFault::Width { cells: record.len(), width: names.len() });
         }
-        let swallows_rows = |cell: &[u8]| {
-            cell.split(|&byte| byte == b'\n')
-                .skip(1)
-                .any(|line| line.iter().filter(|&&b| b == separator.0).count() + 1 == names.len())
+        let is_row = |line: &[u8]| {
+            let cells = line.split(|&byte| byte == separator.0).collect_vec();
+            let holds_number = |&&(column, decimal): &&(usize, Decimal)| {
+                self.layout.value(cells[column], decimal).is_some()
+            };
+            cells.len() == names.len()
+                && 2 * self.columns.iter().filter(holds_number).count() >= self.columns.len()
         };
+        let swallows_rows = |cell: &[u8]| cell.split(|&byte| byte == b'\n').skip(1).any(is_row);
         if names.len() > 2
             && memchr::memchr(b'\n', record.as_slice()).is_some()
             && record.iter().any(swallows_rows)
@@ -209,30 +216,15 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Whether a line that is no row is a remark, a comment, or the header again.
-    fn is_note(&self, cells: &[&str]) -> bool {
-        let numbers = cells.iter().filter(|cell| cell::is_number(cell)).count();
-        let alone = cells.iter().skip(1).all(|cell| cell.is_empty()) && !cells.is_empty();
-        let is_words = |text: &str| {
-            text.chars().filter(|c| c.is_alphabetic()).count() > 2 && !text.contains('\n')
-        };
-        (alone && numbers == 0 && is_words(cells[0]) && !cells[0].contains(['\t', ';']))
-            || (cells.first().is_some_and(|cell| cell.starts_with('#')) && numbers == 0)
-            || self.layout.header.as_ref().is_some_and(|header| header.iter().eq(cells))
-    }
-
     /// Where the rows end, and where each line of notes or summaries below them starts, last first.
     fn footer(&self, text: &[u8], start: usize) -> (usize, Vec<usize>) {
         let (mut end, mut footer, mut labels) = (text.len(), Vec::new(), Vec::new());
         let mut remarks_only = (end, 0);
         while let Some(from) = memchr::memrchr(b'\n', &text[start..end]).map(|at| start + at) {
             if let Some(line) = self.layout.separator.lines(&text[from..end], 1).first() {
-                let mut filled = line.cells.iter().filter(|cell| !cell.is_empty());
-                let first =
-                    filled.next().map_or(String::new(), |cell| vocabulary::plain_label(cell));
-                let is_remark = ["note", "source", "*"].iter().any(|word| first.starts_with(word))
-                    && filled.filter(|cell| cell::is_number(cell)).count()
-                        < self.columns.len().div_ceil(2);
+                let first = line.cells.iter().find(|cell| !cell.is_empty());
+                let first = first.map_or(String::new(), |cell| vocabulary::plain_label(cell));
+                let is_remark = is_remark(&line.cells, self.columns.len());
                 let is_summary = vocabulary::may_be_summary(&first);
                 if !is_remark && (!is_summary || self.layout.as_is) {
                     break;

@@ -7,7 +7,7 @@ use gltm_analysis::blocks::{Basis, Listed, PosteriorBlock, Probability, TetradRo
 use gltm_analysis::{Answer, EvidenceNote, Note, Opt, PValue, PosteriorBody, TetradsBody};
 
 impl Page for Answer<PosteriorBody> {
-    fn page(&self, source: &str, _: Detail) -> Document {
+    fn page(&self, source: &str, detail: Detail) -> Document {
         let (block, mut document) =
             (&self.body.posterior, Document::new(&format!("Posterior probabilities for {source}")));
         let say = self.settings.shared.idiom;
@@ -25,7 +25,7 @@ impl Page for Answer<PosteriorBody> {
             "The posterior probability that all {whose}{space} hold is {}.",
             with_interval(&block.joint)
         ));
-        what_was_read(&mut document, &self.sample);
+        what_was_read(&mut document, &self.sample, detail);
         document.heading("What to compare it with");
         if let Some(prior) = block.prior_probability {
             document.item(format!("Before any data it is {}.", probability(prior)));
@@ -55,7 +55,7 @@ impl Page for Answer<PosteriorBody> {
 }
 
 impl Page for Answer<TetradsBody> {
-    fn page(&self, source: &str, _: Detail) -> Document {
+    fn page(&self, source: &str, detail: Detail) -> Document {
         let (block, mut document) =
             (&self.body.tetrads, Document::new(&format!("Tetrads of {source}")));
         let say = self.settings.shared.idiom;
@@ -77,7 +77,7 @@ impl Page for Answer<TetradsBody> {
                 words::names(&correlations, 8)
             ));
         }
-        what_was_read(&mut document, &self.sample);
+        what_was_read(&mut document, &self.sample, detail);
         if block.statistic.is_some()
             && block.bootstrap_p_value.is_none()
             && !block.classical

@@ -19,7 +19,7 @@ impl Page for Answer<FitBody> {
         document.verdict(format!(
             "Fitted by maximum likelihood. To know whether the {noun} fits, run {test}."
         ));
-        what_was_read(&mut document, &self.sample);
+        what_was_read(&mut document, &self.sample, detail);
         document.heading("How close is the fit?");
         document.paragraph(format!("{} {}", residuals_in_words(fit), indices(fit)));
         document.heading(match fit.links.is_empty() {

@@ -10,8 +10,12 @@ mod methods;
 mod test;
 mod trees;
 
-use crate::{Document, words};
-use gltm_analysis::{Answer, Outcome, SampleInfo};
+use crate::{Cell, Document, Table, words};
+use gltm_analysis::{Answer, Levels, Outcome, SampleInfo};
+use itertools::Itertools;
+
+/// The most sets of levels that are listed.
+const SHOWN_SCALES: usize = 4;
 
 /// How much to say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +46,7 @@ impl Page for Outcome {
     }
 }
 
-fn what_was_read(document: &mut Document, sample: &SampleInfo) {
+fn what_was_read(document: &mut Document, sample: &SampleInfo, detail: Detail) {
     let (n, read, m) =
         (words::count(sample.n), words::count(sample.rows_read), sample.variables.len());
     let columns = sample.kind.columns;
@@ -54,6 +58,28 @@ fn what_was_read(document: &mut Document, sample: &SampleInfo) {
         format!(" The rows count as {} independent groups.", words::count(count))
     });
     document.paragraph(format!("Used {what}: {}.{groups}", words::names(&sample.variables, 9)));
+    let scale = |Levels { variables, levels }: &Levels| match sample.levels.len() {
+        1 => levels.join(" < "),
+        _ => format!("{} in {}", levels.join(" < "), words::names(variables, 3)),
+    };
+    if !sample.levels.is_empty() {
+        let more = if sample.levels.len() > SHOWN_SCALES { "; and others" } else { "" };
+        document.paragraph(format!(
+            "Levels found: {}{more}.",
+            sample.levels.iter().take(SHOWN_SCALES).map(scale).join("; ")
+        ));
+    }
+    let mut labels = Table::new("labels", &["variable", "label"]);
+    for name in &sample.variables {
+        sample
+            .labels
+            .get(name)
+            .into_iter()
+            .for_each(|label| labels.row([name, label].map(Cell::text)));
+    }
+    if detail == Detail::Full {
+        document.table(labels);
+    }
 }
 
 fn notes<T>(document: &mut Document, answer: &Answer<T>) {

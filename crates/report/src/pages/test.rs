@@ -23,7 +23,7 @@ impl Page for Answer<TestBody> {
                 &body.candidates,
             ),
         });
-        what_was_read(&mut document, &self.sample);
+        what_was_read(&mut document, &self.sample, detail);
         if !is_single {
             trees::candidates(
                 &mut document,

@@ -19,7 +19,7 @@ impl Page for Answer<SearchBody> {
             body.method,
             &body.candidates,
         ));
-        what_was_read(&mut document, &self.sample);
+        what_was_read(&mut document, &self.sample, detail);
         document.heading(match body.support.resamples {
             0 => "The best tree, with the correlation along each edge".into(),
             count => format!(

@@ -43,3 +43,8 @@ pub(crate) fn parse_one(text: &str) -> Result<Draft, TreeError> {
         Err(drafts) => Err(TreeError::Count(drafts.len())),
     }
 }
+
+/// Whether every program reads a character in a name without quotes.
+pub(crate) fn is_plain(c: char) -> bool {
+    c.is_alphanumeric() || "_.-".contains(c)
+}

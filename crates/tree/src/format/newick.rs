@@ -48,7 +48,7 @@ pub(super) fn tree(cursor: &mut Cursor) -> Result<Draft, TreeError> {
         }
         let mut children = Vec::new();
         loop {
-            let (node, tag) = node(cursor, children, draft.nodes.len())?;
+            let (node, tag) = node(cursor, children, draft.nodes.len(), !open.is_empty())?;
             let node = draft.push(node);
             tagged.extend(tag);
             let Some((bracket, mut siblings)) = open.pop() else {
@@ -76,13 +76,15 @@ pub(super) fn tree(cursor: &mut Cursor) -> Result<Draft, TreeError> {
     }
 }
 
-/// Reads what follows the node with this number: its label, length and comments.
+/// Reads what follows the node with this number: its label, length and comments. Inside
+/// brackets, a line may be wrapped in the middle of a word.
 fn node<'a>(
     cursor: &mut Cursor<'a>,
     children: Vec<usize>,
     index: usize,
+    is_inside: bool,
 ) -> Result<(DraftNode, Option<Tagged<'a>>), TreeError> {
-    let ends = |c: char| "()[],:;\n\r".contains(c);
+    let ends = |c: char| "()[],:;".contains(c) || !is_inside && "\n\r".contains(c);
     let mut comments = Vec::new();
     cursor.skip_with(|comment| comments.push(comment))?;
     let (place, label) = (*cursor, cursor.label(ends)?);
@@ -104,7 +106,8 @@ fn node<'a>(
         if cursor.eat(':') {
             cursor.skip_with(|comment| comments.push(comment))?;
             let (here, text) = (*cursor, cursor.label(ends)?.text);
-            if !text.is_empty() || cursor.peek() != Some(':') {
+            let is_unknown = ["na", "nan", "-nan"].contains(&text.to_lowercase().as_str());
+            if !is_unknown && (!text.is_empty() || cursor.peek() != Some(':')) {
                 *field = Some(
                     number(&text).ok_or_else(|| here.error(format!("`{text}` is no {noun}")))?,
                 );
@@ -113,7 +116,8 @@ fn node<'a>(
         }
     }
     let annotation = |key: &str| {
-        let fields = comments.iter().filter_map(|c| c.strip_prefix('&')).flat_map(|c| c.split(','));
+        let fields =
+            comments.iter().filter_map(|c| c.strip_prefix('&')).flat_map(|c| c.split([',', ':']));
         fields.filter_map(|field| field.trim().strip_prefix(key)).next_back()
     };
     let fault = |text| cursor.error(format!("`rho={text}` is no correlation"));
@@ -128,8 +132,9 @@ fn node<'a>(
         share,
         has_rho: rho.is_some(),
     });
-    // IQ-TREE joins several supports with slashes.
-    let supports: Option<Vec<f64>> = label.text.split('/').map(number).collect();
+    // IQ-TREE joins several supports with slashes, and leaves out any that it lacks.
+    let supports: Option<Vec<f64>> =
+        label.text.split('/').filter(|part| !part.is_empty()).map(number).collect();
     match supports.filter(|_| !node.children.is_empty() && !label.quoted) {
         Some(supports) => node.support = supports.first().copied(),
         None => node.label = Some(label.text).filter(|text| !text.is_empty()),

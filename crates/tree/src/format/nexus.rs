@@ -8,7 +8,9 @@ use std::collections::HashMap;
 pub(super) fn parse(text: &str) -> Result<Vec<Draft>, TreeError> {
     let mut cursor = Cursor::new(text);
     word(&mut cursor)?;
-    let (mut drafts, mut taxa) = (Vec::new(), Vec::new());
+    let (mut drafts, mut taxa, mut title) = (Vec::new(), Vec::new(), String::new());
+    // Each block of taxa by its title; the trees use the last unless they are linked to another.
+    let mut titled: HashMap<String, Vec<String>> = HashMap::new();
     let mut translation: HashMap<String, String> = HashMap::new();
     let mut in_trees = false;
     while !cursor.rest.is_empty() {
@@ -18,7 +20,21 @@ pub(super) fn parse(text: &str) -> Result<Vec<Draft>, TreeError> {
                 in_trees = words.first().is_some_and(|block| block.eq_ignore_ascii_case("trees"));
                 translation.clear();
             }
-            "taxlabels" => taxa = command(&mut cursor)?,
+            "title" => title = plain(&command(&mut cursor)?.concat()),
+            "taxlabels" => {
+                taxa = command(&mut cursor)?;
+                titled.insert(std::mem::take(&mut title), taxa.clone());
+            }
+            "link" if in_trees => {
+                let (here, words) = (cursor, command(&mut cursor)?);
+                if let Some([_, name]) =
+                    words.windows(2).find(|pair| pair[0].eq_ignore_ascii_case("taxa"))
+                {
+                    let lacking = || here.error(format!("no block of taxa has the title `{name}`"));
+                    let linked = titled.get(&plain(name)).or((titled.len() < 2).then_some(&taxa));
+                    taxa = linked.ok_or_else(lacking)?.clone();
+                }
+            }
             "translate" if in_trees => {
                 let (here, words) = (cursor, command(&mut cursor)?);
                 if words.len() % 2 == 1 {
@@ -41,6 +57,11 @@ pub(super) fn parse(text: &str) -> Result<Vec<Draft>, TreeError> {
         }
     }
     Ok(drafts)
+}
+
+/// NEXUS ignores case, and an underscore stands for a space.
+fn plain(title: &str) -> String {
+    title.to_lowercase().replace('_', " ")
 }
 
 /// A leaf is a key of the translate table, a taxon's name, or a taxon's number.

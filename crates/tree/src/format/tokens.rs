@@ -62,7 +62,9 @@ impl<'a> Cursor<'a> {
             Some('"') => (quoted(&mut self.rest, '"', "\"\""), true),
             Some('‘' | '“') => (typographic(&mut self.rest), true),
             _ => (
-                take_till(0.., ends).map(|s: &str| s.trim_end().into()).parse_next(&mut self.rest),
+                take_till(0.., ends)
+                    .map(|s: &str| s.trim_end().replace(['\n', '\r'], ""))
+                    .parse_next(&mut self.rest),
                 false,
             ),
         };

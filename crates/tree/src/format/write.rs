@@ -10,6 +10,8 @@ const LONGEST: f64 = 50.0;
 
 /// Newick. An edge with a correlation ρ gets the length −ln|ρ| and the comment `[&rho=…]`. A hidden
 /// node gets its label, or else its edge's support.
+///
+/// With `{:#}` the comment is `[&&NHX:rho=…]`, which more programs read.
 impl Display for Tree {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let mut stack = vec![(self.root(), 0)];
@@ -131,7 +133,8 @@ impl Network {
 
 fn write_edge(out: &mut Formatter, correlation: Option<f64>) -> fmt::Result {
     let Some(rho) = correlation else { return Ok(()) };
-    write!(out, ":{}[&rho={}]", short((-rho.abs().ln()).clamp(0.0, LONGEST)), short(rho))
+    let mark = if out.alternate() { "&&NHX:" } else { "&" };
+    write!(out, ":{}[{mark}rho={}]", short((-rho.abs().ln()).clamp(0.0, LONGEST)), short(rho))
 }
 
 /// Eight decimals at most, and no negative zero.
@@ -140,7 +143,7 @@ fn short(value: f64) -> f64 {
 }
 
 fn write_label(out: &mut Formatter, label: &str, is_hidden: bool) -> fmt::Result {
-    let plain = label.chars().all(|c| c.is_alphanumeric() || "_.-".contains(c));
+    let plain = label.chars().all(super::is_plain);
     if plain && !(is_hidden && number(label).is_some()) {
         out.write_str(label)
     } else {

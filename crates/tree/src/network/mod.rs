@@ -210,6 +210,18 @@ impl Network {
         }
     }
 
+    /// The same without the labels of hidden nodes, and with `_` for each character of a name that would
+    /// need quotes in Newick.
+    pub fn with_plain_names(&self) -> Result<Network, TreeError> {
+        let mut plain = self.rename(|leaf| {
+            Some(self.names()[leaf].replace(|c| !crate::format::is_plain(c), "_"))
+        })?;
+        let m = plain.leaves();
+        plain.labels[m..].fill(None);
+        plain.tree.labels.fill(None);
+        Ok(plain)
+    }
+
     /// The model of the given leaves alone.
     pub fn prune_to(&self, leaves: &[usize]) -> Result<Network, TreeError> {
         SampleError::check_indices(leaves, self.leaves())?;
