@@ -52,7 +52,7 @@ impl Situation {
         let (low, high) =
             one_of(stream, &[(0.5, 0.9), (0.5, 0.9), (0.3, 0.7), (0.75, 0.95), (-0.9, 0.9)]);
         let (share_of_items, levels) = (
-            one_of(stream, &[0.0, 0.0, 0.5, 1.0, 1.0]),
+            one_of(stream, &[0.0, 0.0, 0.2, 0.5, 1.0, 1.0]),
             one_of(stream, &[2, 2, 3, 4, 5, 5, 7, 11]),
         );
         let skew = stream.uniform(0.1, 1.5);
@@ -79,7 +79,10 @@ impl Situation {
         let columns = match share_of_items {
             0.0 => "continuous".into(),
             1.0 => format!("{levels} levels, centres within ±{skew:.1}"),
-            _ => format!("half with {levels} levels, centres within ±{skew:.1}"),
+            _ => format!(
+                "{:.0}% with {levels} levels, centres within ±{skew:.1}",
+                100.0 * share_of_items
+            ),
         };
         let truth = links.map_or(format!("{shape:?} tree"), |links| links.name().into());
         let name = format!(
@@ -131,7 +134,7 @@ pub fn run(effort: Effort, results: &mut Results) -> Result<()> {
     let mut found = Vec::new();
     for index in 0..SITUATIONS {
         let links = index.checked_sub(OF_TREES).map(|k| Links::ALL[k % Links::ALL.len()]);
-        let situation = Situation::draw(links, &mut Seed(0).child("situations", 1).stream(index));
+        let situation = Situation::draw(links, &mut Seed(0).child("situations", 2).stream(index));
         let meets = |shares: &Shares<2>| shares.at_most(0, MOST_REJECTED);
         let shares = effort.measure(&situation.name, SETS, |seed| situation.trial(seed), meets)?.0;
         results.pool.add(&shares);

@@ -4,7 +4,7 @@
 //! are uncorrelated under the model.
 
 use super::Hypothesis;
-use super::drift::Drift;
+use super::drift::excused_score;
 use super::reader::{Leverage, Reader};
 use super::sensitivity::Responses;
 use crate::FitError;
@@ -122,7 +122,7 @@ impl UnitSet {
         units: &Units,
         task: &Task,
     ) -> Result<Self, FitError> {
-        let drift = Drift::new(hypothesis, reader);
+        let excused = excused_score(hypothesis, reader);
         let (local_size, whole_size) = reader.sizes();
         let mut local = Dense::zeros(local_size, units.count());
         let mut whole = Dense::zeros(whole_size, units.count());
@@ -131,7 +131,7 @@ impl UnitSet {
         let read = |(unit, (local, whole))| {
             task.advance(1)?;
             let mut score = (units.score)(unit)?;
-            drift.iter().for_each(|drift| drift.remove(&mut score.matrix, units.sizes[unit]));
+            excused.iter().for_each(|excused| score.matrix.add_scaled(-units.sizes[unit], excused));
             systematic_error(hypothesis, unit, units.count())
                 .inspect(|error| score.matrix.add_scaled(1.0, error));
             Ok(reader.read(score, local, whole))
