@@ -40,8 +40,8 @@ enum Task {
 struct Run<P: clap::ValueEnum + Send + Sync + 'static> {
     /// The parts to run [default: all]
     parts: Vec<P>,
-    /// Also rewrite the page in docs/
-    #[arg(long, conflicts_with = "parts")]
+    /// Also rewrite the page in docs/, or these parts' sections of it
+    #[arg(long)]
     docs: bool,
 }
 
@@ -88,15 +88,30 @@ impl<P: clap::ValueEnum + Send + Sync> Run<P> {
                 &root().join("docs/figures"),
                 page.files().into_iter().filter(|file| file.0.ends_with(".svg")),
             )?;
-            write_all(
-                &root().join("docs"),
-                [(format!("{name}.md"), page.to_markdown("figures/"))],
-            )?;
+            let (file, mut text) =
+                (root().join(format!("docs/{name}.md")), page.to_markdown("figures/"));
+            if !self.parts.is_empty() {
+                text = with_sections(&std::fs::read_to_string(&file)?, &text);
+            }
+            std::fs::write(file, text)?;
         }
         println!("\nWritten to target/{name}.");
         ensure!(results.misses.is_empty(), "missed:\n  {}", results.misses.join("\n  "));
         Ok(())
     }
+}
+
+/// A page with the sections of another in place of those with the same headings, or else at its end.
+fn with_sections(page: &str, other: &str) -> String {
+    const HEADING: &str = "\n## ";
+    let mut sections: Vec<&str> = page.split(HEADING).collect();
+    for new in other.split(HEADING) {
+        match sections.iter_mut().find(|old| old.lines().next() == new.lines().next()) {
+            Some(old) => *old = new,
+            None => sections.push(new),
+        }
+    }
+    sections.join(HEADING)
 }
 
 fn root() -> PathBuf {
