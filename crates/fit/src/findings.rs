@@ -57,7 +57,11 @@ impl<'a> View<'a> {
 
 /// A matrix with each column multiplied by its variable's scale.
 pub(crate) fn on_scale(g: &Matrix, scales: &[f64]) -> Matrix {
-    Matrix::from_fn(g.rows(), g.cols(), |i, j| g[(i, j)] * scales[j])
+    let mut scaled = g.clone();
+    for (j, scale) in scales.iter().enumerate() {
+        scaled.col_mut(j).iter_mut().for_each(|entry| *entry *= scale);
+    }
+    scaled
 }
 
 /// Tests a fit on the data that it was fitted to. The answer does not depend on the thread count.

@@ -35,9 +35,9 @@ impl<T: Copy + Default> Dense<T> {
     pub fn symmetric(size: usize, mut entry: impl FnMut(usize, usize) -> T) -> Self {
         let mut out = Self::zeros(size, size);
         for j in 0..size {
-            for i in 0..=j {
-                out.set_both(i, j, entry(i, j));
-            }
+            let (earlier, own) = out.data.split_at_mut(j * size);
+            own[..=j].iter_mut().enumerate().for_each(|(i, value)| *value = entry(i, j));
+            earlier.chunks_exact_mut(size).zip(own).for_each(|(column, value)| column[j] = *value);
         }
         out
     }
@@ -140,10 +140,11 @@ impl<T: Copy + Default> Dense<T> {
         const TILE: usize = 16;
         let mut out = Self::zeros(self.cols, self.rows);
         for start in (0..self.cols).step_by(TILE) {
-            for i in 0..self.rows {
-                for j in start..self.cols.min(start + TILE) {
-                    out[(j, i)] = self[(i, j)];
-                }
+            let tile = start..self.cols.min(start + TILE);
+            let columns = &self.data[tile.start * self.rows..tile.end * self.rows];
+            for (i, row) in out.data.chunks_exact_mut(self.cols).enumerate() {
+                let entries = columns.chunks_exact(self.rows).map(|column| column[i]);
+                row[tile.clone()].iter_mut().zip(entries).for_each(|(to, from)| *to = from);
             }
         }
         out
@@ -161,7 +162,8 @@ impl<T: Copy + Default> Dense<T> {
 
     /// The given columns, whole.
     pub fn select_columns(&self, cols: impl IntoIterator<Item = usize>) -> Self {
-        let mut out = Self::zeros(self.rows, 0);
+        let (cols, mut out) = (cols.into_iter(), Self::zeros(self.rows, 0));
+        out.data.reserve(self.rows * cols.size_hint().0);
         for j in cols {
             out.data.extend_from_slice(self.col(j));
             out.cols += 1;

@@ -21,15 +21,21 @@ impl White {
         let (m, n) = (rows.m(), rows.n().min(effort::fitting::WATCHED_ROWS));
         let x = without_gaps(rows, 0..n);
         let covariance = x.outer_square().scaled(1.0 / n as f64);
-        let turn = Cholesky::with_ridge(covariance, m as f64 / n as f64).ok()?.lower_inverse();
-        let rows = turn.times(&x);
-        Some(Self { covariance: rows.outer_square().scaled(1.0 / n as f64), turn, rows })
+        let factor = Cholesky::with_ridge(covariance.clone(), m as f64 / n as f64).ok()?;
+        let turn = factor.lower_inverse();
+        Some(Self {
+            rows: turn.times(&x),
+            covariance: turn.transpose().sandwich(&covariance),
+            turn,
+        })
     }
 }
 
 /// Some standardised rows, with their means in the gaps.
 pub(super) fn without_gaps(rows: &Rows, chosen: impl IntoIterator<Item = usize>) -> Matrix {
-    rows.observations().select_columns(chosen).map(|x| if x.is_nan() { 0.0 } else { x })
+    let mut taken = rows.observations().select_columns(chosen);
+    taken.values_mut().iter_mut().for_each(|x| *x = if x.is_nan() { 0.0 } else { *x });
+    taken
 }
 
 pub(super) fn trace(matrix: &Matrix) -> f64 {

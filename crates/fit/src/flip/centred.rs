@@ -75,25 +75,28 @@ impl Centred {
     /// The same without a matrix for each row. With y = Kx and M the mean of y yᵀ, a row's score along a
     /// direction is uᵀy vᵀy − uᵀMv. Its whole score has the mean squared length (xᵀy)²/2 less that of M.
     fn of_rows(
-        Hypothesis { point, .. }: &Hypothesis,
+        Hypothesis { point, directions, .. }: &Hypothesis,
         reader: &Reader,
         rows: &Matrix,
     ) -> Option<Self> {
-        let (Metric::Gaussian { sides: [ku, kv], .. }, tangent) = (&reader.metric, &reader.tangent)
-        else {
+        let (Metric::Gaussian { k, .. }, tangent) = (&reader.metric, &reader.tangent) else {
             return None;
         };
         let (m, n, mean) = (rows.rows(), rows.cols(), point.misfit.plus(1.0, &point.precision));
         let of_chunk = |values: &[f64]| {
-            let x = Matrix::from_vec(m, values.len() / m, values.to_vec());
-            let (mut products, other) = (x.t_times(ku), x.t_times(kv));
-            products.values_mut().iter_mut().zip(other.values()).for_each(|(a, b)| *a *= b);
+            let x = Matrix::from_vec(m, values.len() / m, values.to_vec()).transpose();
+            let y = x.times(k);
+            let along = (directions.times_vectors)(&y);
+            let of_atoms = directions.atoms.iter().map(|&[u, v]| (along.col(u), along.col(v)));
             // The last directions are the scales, whose products add up to xᵀy.
-            let mut distances = vec![0.0; x.cols()];
-            products
-                .columns()
-                .skip(ku.cols() - m)
-                .for_each(|column| vector::add_scaled(&mut distances, 1.0, column));
+            let mut products = Vec::with_capacity(x.rows() * tangent.u.cols());
+            for (u, v) in of_atoms.chain(y.columns().zip(x.columns())) {
+                products.extend(u.iter().zip(v).map(|(a, b)| a * b));
+            }
+            let products = Matrix::from_vec(x.rows(), tangent.u.cols(), products);
+            let mut distances = vec![0.0; x.rows()];
+            let of_scales = products.columns().skip(directions.atoms.len());
+            of_scales.for_each(|column| vector::add_scaled(&mut distances, 1.0, column));
             (tangent.combine(products).inner_square(), vector::dot(&distances, &distances))
         };
         let (centre, mut length) =

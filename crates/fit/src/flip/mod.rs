@@ -62,7 +62,7 @@ type MatrixMap<'a> = Box<dyn Fn(&Matrix) -> Matrix + Sync + 'a>;
 /// the places of u and v among `vectors`.
 pub(crate) struct Directions<'a> {
     pub vectors: Matrix,
-    /// A symmetric matrix times `vectors`, which a model's structure can make fast.
+    /// A matrix times `vectors`, which a model's structure can make fast.
     pub times_vectors: MatrixMap<'a>,
     /// From weights W, the sum over pairs of W_ij ∂Σ_ij ∂Σ′_ij for every two atoms.
     pub weighted_information: MatrixMap<'a>,

@@ -14,7 +14,8 @@ const FIRST_BARRIER: f64 = 1e-3;
 const BARRIER_FALL: f64 = 60.0;
 /// A barrier below this is the last. It leaves a variance at its bound far below a millionth.
 const LAST_BARRIER: f64 = 1e-10;
-/// The boundary is in the way when it has cut this many steps in a row short.
+/// The boundary is in the way when it has cut this many steps in a row short; or one, if the best
+/// minimum so far lies on it.
 const BLOCKED: usize = 2;
 /// Newton's method takes over from a step that promised less than this.
 const NEAR: f64 = 0.1;
@@ -111,6 +112,7 @@ impl<'a> Descent<'a> {
         let (mut damping, mut promise, mut blocked) =
             (LEAST_DAMPING, if barrier > 0.0 { 0.0 } else { f64::INFINITY }, 0);
         let (mut stiffness, mut has_raised) = (barrier, false);
+        let patience = if known.is_some_and(|known| known.barrier > 0.0) { 1 } else { BLOCKED };
         for _ in 0..effort::fitting::NEWTON_STEPS {
             self.control.check().ok()?;
             // With the stiffness of the barrier before it fell, a step follows the path of the minima.
@@ -144,7 +146,7 @@ impl<'a> Descent<'a> {
                     });
                 }
             }
-            if (blocked >= BLOCKED || has_stalled && blocked > 0) && !has_raised {
+            if (blocked >= patience || has_stalled && blocked > 0) && !has_raised {
                 (barrier, stiffness, has_raised) = (FIRST_BARRIER, FIRST_BARRIER, true);
                 (damping, now) = (LEAST_DAMPING, self.pulled_in(&now.values).unwrap_or(now));
             } else if barrier > LAST_BARRIER {
@@ -295,12 +297,11 @@ impl<'a> Slope<'a> {
     /// The Hessian, or its expectation.
     fn hessian(&self, now: &Position, is_exact: bool) -> Matrix {
         let (atoms, k) = (&self.chart.atoms, &self.metric);
-        let atom = |place: usize| atoms[place];
         let mut form = match (&now.local, is_exact) {
             (Local::Gaussian { .. }, true) => {
-                gaussian_hessian(atoms.len(), atom, k, |at| k[at] - 2.0 * self.w_forms[at])
+                gaussian_hessian(atoms, k, &k.plus(-2.0, &self.w_forms))
             }
-            (Local::Gaussian { .. }, false) => gaussian_hessian(atoms.len(), atom, k, |at| k[at]),
+            (Local::Gaussian { .. }, false) => gaussian_hessian(atoms, k, k),
             (Local::Pairwise(pairs), true) => {
                 self.chart.weighted_information(&pairs.observed).scaled(2.0)
             }

@@ -32,7 +32,7 @@ pub fn check_identified(network: &Network) -> Result<(), FitError> {
     let chart = Chart::new(network, system, terms);
     let precision = Cholesky::new(&system.covariances(network.leaves()))?.inverse();
     let k = system.forms(&precision);
-    let of_atoms = gaussian_hessian(chart.atoms.len(), |place| chart.atoms[place], &k, |at| k[at]);
+    let of_atoms = gaussian_hessian(&chart.atoms, &k, &k);
     let mut information = chart.reduce_form(&of_atoms);
     // A term that moves nothing is left with rounding error, which a unit diagonal would blow up.
     for term in (0..terms).filter(|&term| of_atoms[(term, term)] > 0.0) {

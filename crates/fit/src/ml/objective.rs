@@ -67,25 +67,20 @@ impl Local<'_> {
         match self {
             Self::Gaussian { precision, .. } => {
                 let (count, k) = (edges.len(), forms(tree, edges, precision));
-                gaussian_hessian(count, |edge| [edge, count + edge], &k, |at| k[at] - 2.0 * w[at])
+                let sides: Vec<[usize; 2]> = (0..count).map(|edge| [edge, count + edge]).collect();
+                gaussian_hessian(&sides, &k, &k.plus(-2.0, w))
             }
             Self::Pairwise(pairs) => weighted_information(tree, edges, &pairs.observed).scaled(2.0),
         }
     }
 }
 
-/// tr(K ∂Σ Y ∂Σ′) for every two of `count` directions, from the forms of K and Y in their vectors.
-pub(crate) fn gaussian_hessian(
-    count: usize,
-    vectors: impl Fn(usize) -> [usize; 2],
-    k: &Matrix,
-    y: impl Fn((usize, usize)) -> f64,
-) -> Matrix {
-    Matrix::symmetric(count, |e, f| {
-        let ([u, v], [a, b]) = (vectors(e), vectors(f));
-        k[(v, a)] * y((u, b))
-            + k[(v, b)] * y((u, a))
-            + k[(u, a)] * y((v, b))
-            + k[(u, b)] * y((v, a))
+/// tr(K ∂Σ Y ∂Σ′) for every two directions, from the forms of K and Y in their vectors.
+pub(crate) fn gaussian_hessian(directions: &[[usize; 2]], k: &Matrix, y: &Matrix) -> Matrix {
+    let columns: Vec<[&[f64]; 4]> =
+        directions.iter().map(|&[a, b]| [k.col(a), k.col(b), y.col(a), y.col(b)]).collect();
+    Matrix::symmetric(directions.len(), |e, f| {
+        let ([u, v], [ka, kb, ya, yb]) = (directions[e], columns[f]);
+        ka[v] * yb[u] + kb[v] * ya[u] + ka[u] * yb[v] + kb[u] * ya[v]
     })
 }
