@@ -55,6 +55,21 @@ fn stacked_tables_are_never_pooled() {
 }
 
 #[test]
+fn a_second_table_beside_the_first_and_a_row_of_means_are_refused() {
+    let folder = Folder::new();
+    folder.text("sed '1y/abcdef/ghijkl/' base.csv > other.csv; head -50 other.csv > short.csv");
+    folder.text("paste -d, base.csv /dev/null short.csv | sed 's/,,$/,,,,,,,/' > beside.csv");
+    folder.refuses("gltm test beside.csv", &["side by side", "`g`"]);
+    assert_same_fit(&folder, "beside.csv --columns a:f", "base.csv", EXACT);
+    let means = r#"{ print (NR == 1 ? "id" : "p" NR), $0; for (i = 1; i <= NF; i++) sum[i] += $i }
+        END { printf "Mittelwert"; for (i = 1; i <= NF; i++) printf ",%.2f", sum[i] / (NR - 1); print "\nStabw,1,1,1,1,1,1" }"#;
+    folder.text(&format!("awk -F, -v OFS=, '{means}' base.csv > means.csv"));
+    for command in ["test", "tetrads"] {
+        folder.refuses(&format!("gltm {command} means.csv"), &["the mean of the others"]);
+    }
+}
+
+#[test]
 fn codes_apart_from_a_scale_are_refused_until_named() {
     let folder = Folder::new();
     write_items(&folder, "five.csv", ["1", "2", "3", "4", "5"]);
@@ -99,7 +114,7 @@ fn annotation_is_not_tested() {
     }
     folder.text("cut -f1,7- fc_single.txt > genes.txt; (cat genes.txt; tail -1 genes.txt | sed 's/^g[0-9]*/__no_feature/') > htseq.txt");
     assert_same_fit(&folder, "htseq.txt", "genes.txt", EXACT);
-    folder.text("sed '1s/a,b/length,width/' base.csv > sizes.csv");
+    folder.text("sed '1s/a,b,c/length,width,strand/' base.csv > sizes.csv");
     assert_same_fit(&folder, "sizes.csv", "base.csv", EXACT);
 }
 
@@ -134,6 +149,7 @@ fn worded_answers_are_items() {
     for answers in [
         ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"],
         ["Never", "Rarely", "Sometimes", "Often", "Always"],
+        ["Much worse", "Somewhat worse", "About the same", "Somewhat better", "Much better"],
         ["1 - gar nicht", "2", "3", "4", "5 - sehr"],
     ] {
         write_items(&folder, "words.csv", answers);
@@ -144,6 +160,18 @@ fn worded_answers_are_items() {
     folder.refuses("gltm test german.csv", &["--levels", "manchmal"]);
     let ordered = "german.csv --levels nie,selten,manchmal,oft,immer";
     assert_same_fit(&folder, ordered, "numbers.csv", EXACT);
+    write_items(
+        &folder,
+        "times.csv",
+        ["0 times", "1-2 times", "3-5 times", "6-10 times", "11+ times"],
+    );
+    let ordered = "times.csv --levels '0 times,1-2 times,3-5 times,6-10 times,11+ times'";
+    assert_same_fit(&folder, ordered, "numbers.csv", EXACT);
+    write_items(&folder, "words.csv", ["Never", "Rarely", "Sometimes", "Often", "Always"]);
+    folder.text(
+        "cut -d, -f1 words.csv > first; cut -d, -f2- numbers.csv | paste -d, first - > one.csv",
+    );
+    assert_same_fit(&folder, "one.csv", "numbers.csv", EXACT);
     write_items(&folder, "four.csv", ["1", "2", "3", "4", "NA"]);
     write_items(
         &folder,

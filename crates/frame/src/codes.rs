@@ -1,7 +1,7 @@
 //! Numbers that stand apart from their column, as codes for a missing value do.
 
 use crate::tally::{Tally, pooled};
-use crate::worded::is_no_answer;
+use crate::worded::{is_middle, is_no_answer};
 use crate::{Fault, Head};
 use gltm_stats::Rows;
 use itertools::Itertools;
@@ -38,8 +38,12 @@ pub(crate) fn find(rows: &Rows, tallies: &[Option<Tally>], heads: &[&Head]) -> O
         let mut codes =
             Some(ends[i].codes()).filter(|codes| codes.iter().any(is_told)).unwrap_or_default();
         if let Some(tally) = &tallies[i] {
-            let labelled = heads[i].value_labels.iter().filter(|(value, label)| {
-                tally.contains_key(&(*value as i64)) && is_no_answer(label)
+            let labels = &heads[i].value_labels;
+            let is_last =
+                |value: f64| labels.len() > 2 && labels.iter().all(|other| other.0 <= value);
+            let labelled = labels.iter().filter(|(value, label)| {
+                tally.contains_key(&(*value as i64))
+                    && (is_no_answer(label) || is_middle(label) && is_last(*value))
             });
             codes.extend(
                 small

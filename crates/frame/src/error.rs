@@ -81,8 +81,10 @@ pub enum Fault {
         /// The least and the greatest of the others.
         range: (f64, f64),
     },
-    /// The last row is the sum of the others.
+    /// A row at the foot holds the sums or the means of those above it.
     Totals,
+    /// A second table stands beside the first, from this column on.
+    SideBySide(String),
     /// Coded columns stand among measurements of another kind.
     MixedKinds {
         /// Those that may not be measurements.
@@ -201,8 +203,13 @@ impl Worded for Fault {
                     .into()
             }
             Self::Totals => {
-                format!("its last row is the sum of the others; remove it, or add {as_is}")
+                format!("a row at its foot is the sum or the mean of the others; remove such rows, or add {as_is}")
             }
+            Self::SideBySide(column) => format!(
+                "it seems to hold two tables side by side, of which the second begins at `{column}`; \
+                 choose one with {}, or add {as_is} if each row is one observation",
+                say.name(Opt::Columns)
+            ),
             Self::MixedKinds { apart, meant } => format!(
                 "it mixes coded columns (a few whole-number levels) with columns of another kind, \
                  and {} may not be measurements. Say which to use, for example:\n    {}",

@@ -54,7 +54,7 @@ const GROUPS: &str = "batch block centre center chr chrom chromosome class class
     nest plate plot psu region school site state teacher team village ward";
 
 /// The names of annotations, in families. Most are also names of measurements, so they count only beside
-/// one of the family's first list, which never are.
+/// one of the family's first list that holds text or whole numbers.
 const ANNOTATIONS: [[&str; 2]; 2] = [
     [
         "chr chrom chromosome seqnames seqname contig scaffold strand geneid gene genename genesymbol ensemblgeneid \
@@ -79,9 +79,12 @@ impl Role {
     pub(crate) fn of_all(heads: &[Head]) -> Vec<Self> {
         let names = heads.iter().map(|head| words(&head.name).concat()).collect_vec();
         let is_in = |list: &str, name: &String| list.split_whitespace().any(|own| own == name);
+        let is_code = |head: &Head| head.values.iter().all(|value| value.fract() == 0.0);
         let families = ANNOTATIONS
             .iter()
-            .filter(|[sure, _]| names.iter().any(|name| is_in(sure, name)))
+            .filter(|[sure, _]| {
+                names.iter().zip(heads).any(|(name, head)| is_in(sure, name) && is_code(head))
+            })
             .collect_vec();
         let role = |(at, head): (usize, &Head)| match Self::of(head, at == 0) {
             Self::Measurement

@@ -177,8 +177,8 @@ pub struct Body<R = Rows> {
 pub struct Streamed {
     /// Their moments.
     pub moments: Moments,
-    /// The last of them.
-    pub last_row: Vec<f64>,
+    /// The values of the [last rows](crate::suspects::FOOT_ROWS), one row after another.
+    pub foot: Vec<f64>,
     /// What holds no row.
     pub skipped: Vec<Place>,
 }

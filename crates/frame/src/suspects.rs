@@ -1,15 +1,19 @@
-//! Numbers that are no measurements: codes for a gap, and an unlabelled row of totals.
+//! Numbers that are no measurements: codes for a gap, rows of totals or means, and a second table
+//! beside the first.
 
 use crate::codes::{self, is_large_code};
 use crate::tally::Tally;
 use crate::{Fault, Head};
-use gltm_linalg::vector;
-use gltm_stats::Rows;
+use gltm_stats::{Moments, Rows};
 
 /// In fewer rows than this any value may stand apart.
 const FEWEST_ROWS: usize = 10;
 /// How far a printed total may be from the sum of the rounded values above it.
 const ROUNDED_SUM: f64 = 2e-3;
+/// The same for a mean, in standard deviations. One Gaussian value in forty is so close by chance.
+const ROUNDED_MEAN: f64 = 0.03;
+/// The rows at the foot of a table that may be summaries.
+pub const FOOT_ROWS: usize = 6;
 
 /// Whether continuous values have no gap and nothing that may be a code for one, so that their
 /// moments say all that matters.
@@ -20,20 +24,68 @@ pub fn are_plain(values: &[f64]) -> bool {
 /// Says what is wrong, if the rows hold something that would silently distort every correlation.
 pub(crate) fn find(rows: &Rows, tallies: &[Option<Tally>], heads: &[&Head]) -> Option<Fault> {
     (rows.n() >= FEWEST_ROWS)
-        .then(|| codes::find(rows, tallies, heads).or_else(|| totals(rows)))
+        .then(|| {
+            codes::find(rows, tallies, heads).or_else(|| has_summary(rows).then_some(Fault::Totals))
+        })
         .flatten()
 }
 
-fn totals(rows: &Rows) -> Option<Fault> {
-    let mut sums = vec![0.0; rows.m()];
-    (0..rows.n() - 1).for_each(|a| vector::add_scaled(&mut sums, 1.0, rows.row(a)));
-    are_totals(&sums, rows.row(rows.n() - 1)).then_some(Fault::Totals)
+/// The count, sum and sum of squares of a column's values so far.
+#[derive(Clone, Copy, Default)]
+struct Running([f64; 3]);
+
+impl Running {
+    fn add(&mut self, value: f64, sign: f64) {
+        if !value.is_nan() {
+            let Self([count, sum, squares]) = *self;
+            *self = Self([count + sign, sum + sign * value, squares + sign * value * value]);
+        }
+    }
+
+    /// A whole number may well be an answer that equals its item's mean.
+    fn is_summed_up_by(self, value: f64) -> bool {
+        let Self([count, sum, squares]) = self;
+        let (mean, mean_square) = (sum / count, squares / count);
+        value != 0.0 && (sum - value).abs() <= ROUNDED_SUM * value.abs()
+            || value.fract() != 0.0
+                && (value - mean).abs() <= ROUNDED_MEAN * (mean_square - mean * mean).sqrt()
+    }
 }
 
-/// Whether most of the last row equals the sums of the rows before it.
-pub(crate) fn are_totals(sums: &[f64], last: &[f64]) -> bool {
-    let is_sum = |(sum, last): &(&f64, &f64)| {
-        **last != 0.0 && (*sum - *last).abs() <= ROUNDED_SUM * last.abs()
-    };
-    2 * sums.iter().zip(last).filter(is_sum).count() > last.len().max(4)
+fn has_summary(rows: &Rows) -> bool {
+    let mut columns = vec![Running::default(); rows.m()];
+    for row in rows.observations().columns() {
+        columns.iter_mut().zip(row).for_each(|(column, &value)| column.add(value, 1.0));
+    }
+    ends_in_summary(columns, rows.observations().values())
+}
+
+/// Whether rows with these moments end in one that sums up the others. `foot` has their last values.
+pub(crate) fn stream_has_summary(moments: &Moments, foot: &[f64]) -> bool {
+    let n = moments.n() as f64;
+    let column = |(&mean, scatter): (&f64, f64)| Running([n, n * mean, scatter + n * mean * mean]);
+    ends_in_summary(
+        moments.mean().iter().zip(moments.scatter().diagonal()).map(column).collect(),
+        foot,
+    )
+}
+
+/// Whether most of one of the last rows equals the sums or the means of the rows above it.
+fn ends_in_summary(mut columns: Vec<Running>, values: &[f64]) -> bool {
+    values.rchunks_exact(columns.len()).take(FOOT_ROWS).any(|row| {
+        columns.iter_mut().zip(row).for_each(|(column, &value)| column.add(value, -1.0));
+        let equal =
+            columns.iter().zip(row).filter(|(column, value)| column.is_summed_up_by(**value));
+        // Among few columns, all must agree before that is past chance.
+        equal.count() >= row.len().clamp(3, 4).max(row.len() / 2 + 1)
+    })
+}
+
+/// Whether the variables before `first` and those from it on end in different rows.
+pub(crate) fn end_apart(rows: &Rows, first: usize) -> bool {
+    let is_filled = |cells: &[f64]| cells.iter().any(|value| !value.is_nan());
+    let last_two = (0..rows.n()).rev().take(2).map(|row| rows.row(row).split_at(first));
+    let (left, right): (Vec<bool>, Vec<bool>) =
+        last_two.map(|(left, right)| (is_filled(left), is_filled(right))).unzip();
+    left.contains(&true) != right.contains(&true)
 }

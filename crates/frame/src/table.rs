@@ -168,9 +168,10 @@ impl<'a> Table<'a> {
             .zip(&sources)
             .filter(|(_, source)| source.0.is_some())
             .for_each(|(tally, _)| *tally = None);
-        if let Some(fault) =
-            (!self.reading.as_is).then(|| suspects::find(&rows, &tallies, &heads)).flatten()
-        {
+        let suspect = || {
+            suspects::find(&rows, &tallies, &heads).or_else(|| self.second_table(&rows, numbers))
+        };
+        if let Some(fault) = (!self.reading.as_is).then(suspect).flatten() {
             return Err(self.error(fault));
         }
         let levels = |i: usize| match sources[i].0 {
@@ -180,6 +181,16 @@ impl<'a> Table<'a> {
         let scales =
             scales::gather((0..numbers.len()).filter_map(|i| Some((names[i], levels(i)?))));
         Ok(Body { rows, labels: found, skipped, scales })
+    }
+
+    /// An empty column parts two tables if those do not end together.
+    fn second_table(&self, rows: &Rows, numbers: &[usize]) -> Option<Fault> {
+        let is_empty =
+            |column: usize| self.heads[column].is_unnamed && self.heads[column].cells.is_empty();
+        let first = (1..numbers.len()).find(|&i| {
+            (numbers[i - 1]..numbers[i]).any(is_empty) && suspects::end_apart(rows, i)
+        })?;
+        Some(Fault::SideBySide(rows.names()[first].clone()))
     }
 
     fn has_words(&self, column: usize) -> bool {
@@ -210,12 +221,10 @@ impl<'a> Table<'a> {
         if columns.is_empty() || columns.iter().any(may_be_item) {
             return Ok(None);
         }
-        let ends_in_totals = |Streamed { moments, last_row, .. }: &Streamed| {
-            let others = |(mean, last): (&f64, &f64)| mean * moments.n() as f64 - last;
-            let sums: Vec<f64> = moments.mean().iter().zip(last_row).map(others).collect();
-            suspects::are_totals(&sums, last_row)
+        let is_plain = |Streamed { moments, foot, .. }: &Streamed| {
+            !suspects::stream_has_summary(moments, foot)
         };
-        Ok(self.cells.stream(columns, control)?.filter(|streamed| !ends_in_totals(streamed)))
+        Ok(self.cells.stream(columns, control)?.filter(is_plain))
     }
 
     fn check(&self, columns: &[usize]) -> Result<(), FrameError> {

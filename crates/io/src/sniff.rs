@@ -58,14 +58,16 @@ impl Separator {
         let present = b" |,;\t".iter().filter(|byte| text[..end].contains(byte));
         let all = present.map(|&byte| Evidence::new(Self(byte), &text[..end])).collect_vec();
         let may_be_words = !all.iter().any(|one| {
-            one.is_uniform && one.numbers > 0 && (one.is_headed || !one.separator.is_space())
+            let heads_all = one.is_headed && one.splits_every_line;
+            one.is_uniform && one.numbers > 0 && (heads_all || !one.separator.is_space())
         });
-        let is_settled = |one: &Evidence| {
-            one.is_headed && (one.numbers > 0 || may_be_words && !one.separator.is_space())
+        let parts_words =
+            |one: &Evidence| one.is_headed && may_be_words && !one.separator.is_space();
+        let is_settled = |one: &Evidence| one.is_headed && one.numbers > 0 || parts_words(one);
+        let rank = |one: &&Evidence| {
+            (is_settled(one), parts_words(one), one.numbers, one.splits_every_line)
         };
-        let Some(best) =
-            all.iter().max_by_key(|one| (is_settled(one), one.numbers, one.splits_every_line))
-        else {
+        let Some(best) = all.iter().max_by_key(rank) else {
             return Self(b',');
         };
         // Spaces split inside cells too, and then gain a few numbers from labels such as "site 1".

@@ -84,7 +84,7 @@ fn summaries_and_codes_are_never_taken_for_measurements_nor_rows_for_summaries()
     assert_eq!(with("count,12,12,12\nmean,3,2,2\n25%,2,2,1\nmax,5,4,5\n"), Ok(12));
     assert_eq!(with("Max,1,2,3\nMin,2,2,1\n"), Ok(14));
     assert_eq!(with("mean,1,2,3\nmean,2,2,1\n"), Ok(14));
-    assert!(with(",33,30,33\n").unwrap_err().contains("sum of the others"));
+    assert!(with(",33,30,33\n").unwrap_err().contains("the sum or the mean of the others"));
     assert!(with("q,2,-99,1\n").unwrap_err().contains("`na = -99`"));
     assert!(with("q,9,9,1\n").unwrap_err().contains("`na = 9`"));
     assert!(

@@ -2,16 +2,18 @@
 
 mod order;
 
-pub(crate) use order::is_no_answer;
+pub(crate) use order::{is_middle, is_no_answer};
 
 use crate::vocabulary::Gaps;
 use crate::{Fault, Head, Labels, Role};
-use gltm_stats::ordinal::{MAX_LEVELS, RECOGNISED_LEVELS};
+use gltm_stats::ordinal::{self, MAX_LEVELS, RECOGNISED_LEVELS};
 use itertools::Itertools;
 use std::collections::{HashMap, HashSet};
 
 /// Fewer worded columns than this are no questionnaire.
 const FEWEST_ITEMS: usize = 3;
+/// A scale with fewer answers than this is as often a fact about the respondent as an item.
+const RATING_LEVELS: usize = 4;
 
 /// Answers that differ only in case and spacing are one.
 fn key(answer: &str) -> String {
@@ -42,7 +44,8 @@ pub(crate) fn has_words(head: &Head, given: &[Vec<String>]) -> bool {
 }
 
 /// Makes measurements of the worded columns, if they are what the table is about: those on a given
-/// or a known scale, and those that share their answers with others.
+/// or a known scale, and those that share their answers with others. Among numbered items, so are
+/// those on a scale for ratings.
 pub(crate) fn promote(roles: &mut [Role], heads: &[Head], given: &[Vec<String>]) {
     let may_be_item =
         |&column: &usize| roles[column] == Role::Text && has_words(&heads[column], given);
@@ -62,11 +65,15 @@ pub(crate) fn promote(roles: &mut [Role], heads: &[Head], given: &[Vec<String>])
                 && (are_shared || order::of(&real).is_some())
     };
     let items = worded.iter().filter(|(_, answers)| is_item(answers)).collect_vec();
-    let numeric = roles.iter().filter(|&&role| role == Role::Measurement).count();
-    let are_main = items.len() >= FEWEST_ITEMS && items.len() >= numeric;
+    let numeric = heads.iter().zip(&*roles).filter(|column| *column.1 == Role::Measurement);
+    let (numbered, continuous): (Vec<_>, Vec<_>) =
+        numeric.partition(|(head, _)| ordinal::is_item(head.values.iter().copied()));
+    let are_main = items.len() >= FEWEST_ITEMS.max(numbered.len() + continuous.len());
+    let are_among_items = numbered.len() >= FEWEST_ITEMS.max(continuous.len());
+    let is_rating = |answers: &[&str]| answers.len() >= RATING_LEVELS && are_among_items;
     items
         .iter()
-        .filter(|(_, answers)| are_main || is_given(answers))
+        .filter(|(_, answers)| are_main || is_given(answers) || is_rating(answers))
         .for_each(|(column, _)| roles[*column] = Role::Measurement);
 }
 

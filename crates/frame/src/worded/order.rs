@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 /// Scales from low to high. Commas part the steps, and bars the answers whose order is not plain.
-const SCALES: [&str; 10] = [
+const SCALES: [&str; 11] = [
     "no|n|false|incorrect|wrong|absent|fail, yes|y|true|correct|right|present|pass",
     "no, maybe|sometimes|somewhat|partly, yes",
     "never|not at all|none of the time|at no time, almost never, very rarely|very seldom, \
@@ -19,6 +19,8 @@ const SCALES: [&str; 10] = [
     "none, very low, low, medium|moderate|average, high, very high",
     "never, yearly|once a year, less than monthly|less than once a month, monthly|once a month, weekly|once a week, \
      several times a week, daily|every day|daily or almost daily",
+    "very much worse, much worse, worse, somewhat worse, slightly worse|a little worse, same|the same|about the same|no change, \
+     slightly better|a little better, somewhat better, better, much better, very much better",
     "definitely not, probably not, possibly|maybe|might or might not, probably|probably yes, definitely|definitely yes",
 ];
 
@@ -28,7 +30,8 @@ const DEGREES: &str = "not at all, not very|not so|not really|not much, slightly
     very strongly|extremely|completely|totally|definitely|entirely|absolutely";
 /// The steps of [`DEGREES`] that deny the quality.
 const DENIALS: usize = 2;
-const MIDDLES: [&str; 6] = ["neutral", "undecided", "neither", "uncertain", "unsure", "mixed"];
+const MIDDLES: [&str; 7] =
+    ["neutral", "undecided", "neither", "uncertain", "unsure", "not sure", "mixed"];
 const OPPOSITES: [(&str, &str); 7] = [
     ("false", "true"),
     ("oppose", "support"),
@@ -39,7 +42,7 @@ const OPPOSITES: [(&str, &str); 7] = [
     ("negative", "positive"),
 ];
 const SHORT_NO_ANSWERS: [&str; 4] = ["na", "n a", "dk", "dk na"];
-const NO_ANSWERS: [&str; 20] = [
+const NO_ANSWERS: [&str; 29] = [
     "dont know",
     "do not know",
     "refus",
@@ -60,6 +63,15 @@ const NO_ANSWERS: [&str; 20] = [
     "unable to rate",
     "unable to judge",
     "unable to answer",
+    "weiß nicht",
+    "weiss nicht",
+    "keine angabe",
+    "ne sait pas",
+    "ne sais pas",
+    "no sabe",
+    "no contesta",
+    "non so",
+    "weet niet",
 ];
 
 /// In lower case, with single spaces and without punctuation.
@@ -74,6 +86,11 @@ pub(crate) fn is_no_answer(words: &str) -> bool {
     let words = plain(&words.replace(|c: char| c.is_ascii_digit(), ""));
     SHORT_NO_ANSWERS.contains(&words.as_str())
         || NO_ANSWERS.iter().any(|start| words.starts_with(start))
+}
+
+/// Whether words belong in the middle of a scale, if they belong on it at all.
+pub(crate) fn is_middle(words: &str) -> bool {
+    MIDDLES.iter().any(|middle| plain(words).starts_with(middle))
 }
 
 /// The answers from low to high, if that order is plain.
@@ -114,7 +131,6 @@ pub(super) fn number(answer: &str) -> Option<i64> {
 
 /// Degrees of one quality and of its opposite, such as "strongly disagree" to "agree a little".
 fn by_degree(answers: &[String]) -> Option<Vec<i64>> {
-    let is_middle = |answer: &str| MIDDLES.iter().any(|middle| answer.starts_with(middle));
     let parts: Vec<Option<(usize, &str)>> = answers
         .iter()
         .map(|answer| (!is_middle(answer)).then(|| degree_and_quality(answer)))

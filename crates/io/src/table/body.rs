@@ -45,22 +45,24 @@ impl TextTable {
         numbers: &[usize],
         control: Control,
     ) -> Result<Option<Streamed>, FrameError> {
-        let (mut moments, mut last_row) = (Moments::empty(numbers.len()), Vec::new());
+        let (mut moments, mut foot) = (Moments::empty(numbers.len()), Vec::new());
+        let foot_of = |values: &[f64]| {
+            values[values.len().saturating_sub(suspects::FOOT_ROWS * numbers.len())..].to_vec()
+        };
         let reduce = |piece: Piece| {
             let rows = Matrix::from_vec(numbers.len(), piece.rows, piece.values);
-            let last = rows.columns().last().map(<[f64]>::to_vec);
-            suspects::are_plain(rows.values()).then(|| (Moments::of(&rows), last))
+            suspects::are_plain(rows.values()).then(|| (Moments::of(&rows), foot_of(rows.values())))
         };
-        let merge = |reduced: Option<(Moments, Option<Vec<f64>>)>| match reduced {
+        let merge = |reduced: Option<(Moments, Vec<f64>)>| match reduced {
             Some((part, last)) if moments.merge(&part).is_ok() => {
-                last_row = last.unwrap_or(std::mem::take(&mut last_row));
+                foot = foot_of(&[std::mem::take(&mut foot), last].concat());
                 ControlFlow::Continue(())
             }
             _ => ControlFlow::Break(()),
         };
         let skipped =
             self.for_each_piece((numbers, LabelColumns::default()), control, reduce, merge)?;
-        Ok(skipped.map(|skipped| Streamed { moments, last_row, skipped }))
+        Ok(skipped.map(|skipped| Streamed { moments, foot, skipped }))
     }
 
     /// Parses and `reduce`s the chunks on all threads, and hands them to `take` in order. Gives the
