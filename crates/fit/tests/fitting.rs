@@ -194,3 +194,21 @@ fn support_is_high_for_a_clear_edge_and_low_for_an_absent_one() {
     let shares = support(&data, &tree, 100, Seed(1), SILENT).unwrap().shares;
     assert!(shares[0] > 0.98 && shares[1] < 0.9, "{shares:?}");
 }
+
+#[test]
+fn two_binary_items_among_skewed_columns_do_not_reject_a_true_tree() {
+    const SETS: u64 = 150;
+    let is_rejected = |&seed: &u64| {
+        let truth = model(8, 0.5, 0.9, seed);
+        let mut values = truth.draw(1500, &mut Seed(seed).stream(1), |stream, noise| {
+            stream.fill_chi_square(2.0, noise);
+            noise.iter_mut().for_each(|x| *x = *x / 2.0 - 1.0);
+        });
+        values.chunks_mut(8).flat_map(|row| &mut row[..2]).for_each(|x| *x = f64::from(*x > 0.0));
+        let estimate = data(&Rows::new(truth.tree().names(), values).unwrap());
+        test(&fit(&estimate, truth.tree()).unwrap(), &TestSettings::new(seed)).unwrap().p_value
+            <= 0.05
+    };
+    // Three standard errors above 5%.
+    assert!((0..SETS).filter(is_rejected).count() <= 15);
+}

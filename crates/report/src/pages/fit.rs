@@ -89,7 +89,10 @@ pub(super) fn indices(fit: &FitBlock) -> String {
         tli.map(|tli| format!("TLI {tli:.3}")),
     ];
     let parts: Vec<String> = parts.into_iter().flatten().collect();
-    if parts.is_empty() { String::new() } else { parts.join(", ") + "." }
+    let unscaled = plain.filter(|_| !agree && !parts.is_empty());
+    let unscaled =
+        unscaled.map_or(String::new(), |plain| format!(" Unscaled, χ²({}) = {plain:.1}.", fit.df));
+    if parts.is_empty() { String::new() } else { format!("{}.{unscaled}", parts.join(", ")) }
 }
 
 /// Draws the tree, and says whether it could.
