@@ -26,6 +26,7 @@ mod error;
 mod evidence;
 mod explore;
 mod judge;
+mod mending;
 mod naming;
 mod note;
 mod noticed;
@@ -45,7 +46,9 @@ pub use commands::constraints::{
 pub use commands::cva::{
     BoxRow, ComponentRow, Curves, CvaBody, CvaOptions, DirectionRow, Normality, cva,
 };
+pub use commands::factors::{FactorsBody, factors};
 pub use commands::fit::{FitBody, fit};
+pub use commands::mend::{MendBody, MendOptions, Standing, Step, mend};
 pub use commands::posterior::{PosteriorBody, PosteriorOptions, posterior};
 pub use commands::search::{SearchBody, SearchOptions, SupportInfo, search};
 pub use commands::simulate::{Simulation, SimulationOptions};
@@ -54,10 +57,11 @@ pub use commands::tetrads::{TetradsBody, tetrads};
 pub use dataset::{Dataset, RowName};
 pub use error::{AnalysisError, Conflict, CurveFault, TreeFault};
 pub use explore::{Candidate, Exploration, Method, explore};
-pub use gltm_fit::{Description, Remark, Scale};
+pub use gltm_fit::{Count, Description, Remark, Scale};
 pub use gltm_frame::{Column, Frame, Idiom, Opt, Reading, Worded};
 pub use gltm_stats::{Control, PValue, SILENT};
 pub use judge::{Judgement, judge};
+pub use mending::{Holdout, Stop};
 pub use naming::Difference;
 pub use note::{CurveNote, EvidenceNote, FitNote, InputNote, Note};
 pub use request::{Command, CurveColumns, Given, Request};

@@ -2,6 +2,7 @@
 
 use crate::blocks::TetradOptions;
 use crate::{ConstraintsOptions, CvaOptions, PosteriorOptions, Reading, SearchOptions, Settings};
+use crate::{Count, MendOptions};
 use gltm_tree::{Network, Tree, TreeError, format};
 
 /// A command, with all that says how to carry it out.
@@ -35,6 +36,10 @@ pub enum Command {
     Fit,
     /// The best trees.
     Search(SearchOptions),
+    /// Groups of variables under freely correlated factors.
+    Factors(Count),
+    /// The fewest changes after which a model passes.
+    Mend(MendOptions),
     /// The posterior probabilities of the inequalities.
     Posterior(PosteriorOptions),
     /// Tetrad estimates and tests.

@@ -3,6 +3,7 @@
 use crate::select::{self, Need, Trees};
 use crate::{AnalysisError, Answer, Command, Conflict, Control, Frame, Opt, Request};
 use crate::{ConstraintsBody, CvaBody, FitBody, PosteriorBody, SearchBody, TestBody, TetradsBody};
+use crate::{FactorsBody, MendBody};
 use gltm_tree::{AsNetwork, Network};
 use serde::Serialize;
 
@@ -16,6 +17,10 @@ pub enum Outcome {
     Fit(Box<Answer<FitBody>>),
     /// Of [`Command::Search`].
     Search(Box<Answer<SearchBody>>),
+    /// Of [`Command::Factors`].
+    Factors(Box<Answer<FactorsBody>>),
+    /// Of [`Command::Mend`].
+    Mend(Box<Answer<MendBody>>),
     /// Of [`Command::Posterior`].
     Posterior(Box<Answer<PosteriorBody>>),
     /// Of [`Command::Tetrads`].
@@ -59,6 +64,16 @@ fn carry_out(frame: &Frame, request: &Request, control: Control) -> Result<Outco
             Outcome::Search(
                 crate::search(dataset, first(&trees), *options, settings, control)?.into(),
             )
+        }
+        Command::Factors(count) => {
+            let (dataset, trees) = variables(trees, Need::Rows)?;
+            Outcome::Factors(
+                crate::factors(dataset, first(&trees), *count, settings, control)?.into(),
+            )
+        }
+        Command::Mend(options) => {
+            let (dataset, trees) = variables(trees, Need::Rows)?;
+            Outcome::Mend(crate::mend(dataset, first(&trees), options, settings, control)?.into())
         }
         Command::Posterior(options) => {
             let (dataset, trees) = variables(trees, Need::Moments(Vec::new()))?;

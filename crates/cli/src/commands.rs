@@ -14,6 +14,7 @@ pub fn run(cli: &Cli) -> Result<ExitCode> {
         Flags::Test(flags) => request::test(flags, cli.seed),
         Flags::Fit(flags) => request::fit(flags, cli.seed),
         Flags::Search(flags) => request::search(flags, cli.seed),
+        Flags::Mend(flags) => request::mend(flags, cli.seed),
         Flags::Posterior(flags) => request::posterior(flags, cli.seed),
         Flags::Tetrads(flags) => request::tetrads(flags, cli.seed)?,
         Flags::Constraints(flags) => request::constraints(flags, cli.seed),

@@ -1,6 +1,7 @@
 //! The command line. A command has only the flags that it honours, so any other is refused.
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use gltm_analysis::Count;
 use std::path::PathBuf;
 
 /// Do these correlated measurements fit a tree with hidden ancestors, which tree, and where does it fail?
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 Examples:
   gltm test scores.csv --tree model.nwk     does this tree fit, and where does it fail?
   gltm test scores.csv --columns x1:x9      does any tree fit?
+  gltm mend scores.csv --tree model.nwk     what would make it fit?
   gltm search matrix.txt --n 213            which trees fit a published matrix?
 
 The exit code is 0 when the analysis ran, whatever the verdict, and 2 for bad input."
@@ -64,9 +66,18 @@ Examples:
     /// Edge correlations, standard errors and the implied matrix
     #[command(after_help = "Example:\n  gltm fit scores.csv --tree model.nwk --newick fitted.nwk")]
     Fit(Fit),
-    /// The best trees, with support for each edge
-    #[command(after_help = "Example:\n  gltm search genes.csv --collapse 0.7 --newick best.nwk")]
+    /// The best trees, with support for each edge; or the factors of a questionnaire
+    #[command(after_help = "\
+Examples:
+  gltm search genes.csv --collapse 0.7 --newick best.nwk
+  gltm search survey.csv --factors auto --save found.lav")]
     Search(Search),
+    /// The fewest changes after which a model passes
+    #[command(after_help = "\
+Examples:
+  gltm mend survey.csv --tree model.lav --save mended.lav
+  gltm mend counts.treemix.gz --outgroup Yoruba --most 3")]
+    Mend(Mend),
     /// Gaussian rows from a given or random tree, as CSV on stdout
     #[command(after_help = "\
 Examples:
@@ -314,8 +325,8 @@ pub struct Constraints {
 
 #[derive(Args, Default)]
 pub struct Newick {
-    /// Also save the tree with its edges
-    #[arg(id = "newick", long = "newick", value_name = "FILE")]
+    /// Also save the model: as Newick with its edges, or in lavaan's syntax if it needs that
+    #[arg(id = "newick", long = "newick", visible_alias = "save", value_name = "FILE")]
     pub path: Option<PathBuf>,
     /// Save it without the names of groups, and with _ for each character that would need quotes
     #[arg(long, requires = "newick")]
@@ -341,12 +352,44 @@ pub struct Search {
     /// A tree to compare the best one with; its leaves choose the columns
     #[arg(long)]
     pub tree: Option<String>,
+    /// Look for this many groups under freely correlated factors, instead of a tree
+    #[arg(long, value_name = "K|auto", value_parser = count, conflicts_with_all = ["bootstrap", "collapse"])]
+    pub factors: Option<Count>,
     /// Resamples for the edges' support; 0 for none [default: 100, or fewer for large data]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=100_000))]
     pub bootstrap: Option<u32>,
     /// Contract the edges with less support than this, such as 0.7
     #[arg(long, value_name = "SUPPORT")]
     pub collapse: Option<f64>,
+    #[command(flatten)]
+    pub newick: Newick,
+    #[command(flatten)]
+    pub data: Data,
+    #[command(flatten)]
+    pub dependence: Dependence,
+    #[command(flatten)]
+    pub levels: Levels,
+    #[command(flatten)]
+    pub files: Files,
+}
+
+fn count(text: &str) -> Result<Count, &'static str> {
+    match text {
+        "auto" => Ok(Count::Auto),
+        _ => text.parse().map(Count::Exactly).map_err(|_| "give a whole number, or the word auto"),
+    }
+}
+
+#[derive(Args)]
+pub struct Mend {
+    #[arg(long, help = format!("{TREE}. With none, the best tree is mended"))]
+    pub tree: Option<String>,
+    /// The most changes [default: 10]
+    #[arg(long, value_name = "K")]
+    pub most: Option<usize>,
+    /// Root the tree at this leaf, and change it by admixtures and moved branches
+    #[arg(long, value_name = "LEAF")]
+    pub outgroup: Option<String>,
     #[command(flatten)]
     pub newick: Newick,
     #[command(flatten)]

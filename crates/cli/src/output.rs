@@ -87,6 +87,8 @@ impl<'a> Output<'a> {
         let tree = match outcome {
             Outcome::Fit(answer) => Some(&answer.body.fit.network),
             Outcome::Search(answer) => Some(&answer.body.fit.network),
+            Outcome::Factors(answer) => Some(&answer.body.fit.network),
+            Outcome::Mend(answer) => Some(&answer.body.fit.network),
             _ => None,
         };
         let wants_page = self.files.report.is_some() || self.files.export.is_some();

@@ -4,7 +4,7 @@ use crate::flags::{self, Files, Levels, Mark, Set};
 use anyhow::{Context, Result, anyhow};
 use gltm_analysis::blocks::{TetradOptions, TetradSet};
 use gltm_analysis::{
-    Command, ConstraintsOptions, CurveColumns, CvaOptions, Frame, Given, Idiom, Opt,
+    Command, ConstraintsOptions, CurveColumns, CvaOptions, Frame, Given, Idiom, MendOptions, Opt,
 };
 use gltm_analysis::{PosteriorOptions, Reading, Request, Scale, SearchOptions, Transform, Worded};
 use gltm_io::{Decimal, FrameError, Input};
@@ -137,7 +137,15 @@ pub fn search(flags: &flags::Search, seed: u64) -> Job<'_> {
         resamples: flags.bootstrap.map(|count| count as usize),
         collapse: flags.collapse,
     };
-    let job = Job::on(&flags.data, Command::Search(options), seed, flags.tree.as_slice());
+    let command = flags.factors.map_or(Command::Search(options), Command::Factors);
+    let job = Job::on(&flags.data, command, seed, flags.tree.as_slice());
+    let job = job.dependence(&flags.dependence).levels_and_files(flags.levels, &flags.files);
+    Job { newick: Some(&flags.newick), ..job }
+}
+
+pub fn mend(flags: &flags::Mend, seed: u64) -> Job<'_> {
+    let command = Command::Mend(MendOptions { most: flags.most, outgroup: flags.outgroup.clone() });
+    let job = Job::on(&flags.data, command, seed, flags.tree.as_slice());
     let job = job.dependence(&flags.dependence).levels_and_files(flags.levels, &flags.files);
     Job { newick: Some(&flags.newick), ..job }
 }

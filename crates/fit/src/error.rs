@@ -33,6 +33,9 @@ pub enum FitError {
         gltm_stats::Listing::of(&.0.iter().map(|term| format!("`{term}`")).collect::<Vec<String>>(), 12)
     )]
     NotIdentified(Vec<String>),
+    /// More groups were asked for than this, which is half the variables; or none.
+    #[error("the number of factors must lie between 1 and {0}, which is half the variables")]
+    GroupCount(usize),
     /// The optimiser did not reach a maximum.
     #[error("the fit did not converge: the rows are too few, or some variables are almost copies")]
     NotConverged,

@@ -2,7 +2,8 @@
 //!
 //! An [`Estimate`] holds the correlations of complete rows, rows with gaps, ordinal items or a
 //! matrix. [`fit()`] estimates a tree's edges and links from it, [`test()`] says whether and where that
-//! [`Fit`] fails, and [`search()`] looks for the best tree. This crate knows no files.
+//! [`Fit`] fails, and [`search()`] looks for the best tree. A [`Scout`] finds the changes that would
+//! mend a model, and [`Groups`] the factors of a questionnaire. This crate knows no files.
 //!
 //! ```
 //! use gltm_fit::{Estimate, RowSettings, TestSettings};
@@ -21,23 +22,27 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod changes;
 mod dependence;
 mod error;
 mod estimate;
 mod findings;
 mod fit;
 mod flip;
+mod groups;
 mod indices;
 mod linked;
 mod ml;
 mod search;
 
+pub use changes::{Proposal, Scout, changed_term};
 pub use dependence::{Dependence, FEWEST_CLUSTERS, Grouping, Noticed};
 pub use error::FitError;
 pub use estimate::{Description, Estimate, Remark, RowSettings, Scale};
 pub use findings::{EdgeFinding, Test, standard_errors, structurally_undetermined, test};
 pub use fit::{Fit, fit};
 pub use flip::{ALPHAS, Finding, MIN_UNITS, Sensitivity, StandardErrors, TestSettings};
+pub use groups::{Count, Groups, Merge, merges};
 pub use indices::Indices;
 pub use linked::rank::check_identified;
 pub use search::{Support, improve, neighbours, search, support};

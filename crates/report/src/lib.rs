@@ -18,6 +18,7 @@ mod document;
 mod html;
 mod pages;
 pub mod plot;
+mod sketch;
 mod table;
 mod text;
 mod words;

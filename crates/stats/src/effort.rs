@@ -183,6 +183,46 @@ pub mod searching {
     }
 }
 
+/// The changes that may mend a model, which has this many `terms`.
+pub mod mending {
+    /// Up to this many terms, a rejection is explained.
+    pub const EXPLAINED: usize = 1200;
+    /// The changes that are made unless the caller says how many.
+    pub const CHANGES: usize = 10;
+    /// The units that rows are merged into before they are halved.
+    pub const HALVED_UNITS: usize = 256;
+
+    /// The changes whose score is worked out in full.
+    pub fn screened(terms: usize) -> usize {
+        super::share(400_000_000, terms, 2).max(200)
+    }
+
+    /// The changes of each kind that are refitted to explain a rejection.
+    pub fn refitted_to_explain(terms: usize) -> usize {
+        super::share(10_000_000, terms, 3).min(3)
+    }
+
+    /// The same to choose one. A score says little of a large admixture, so more of those are tried.
+    pub fn refitted_to_choose(terms: usize, are_admixtures: bool) -> usize {
+        super::share(50_000_000, terms, 3).clamp(1, if are_admixtures { 24 } else { 3 })
+    }
+
+    /// The same in half of the rows.
+    pub fn refitted_in_half(terms: usize) -> usize {
+        refitted_to_explain(terms).min(2)
+    }
+
+    /// The explanations that get a whole fit, with standard errors.
+    pub fn estimated(terms: usize) -> usize {
+        super::share(1_000_000, terms, 3).min(5)
+    }
+
+    /// How often the rows are halved, if the correlations of each half take `seconds`.
+    pub fn halvings(terms: usize, seconds: f64) -> usize {
+        ((0.5 / seconds) as usize).min(super::share(20_000_000, terms, 3)).clamp(1, 5)
+    }
+}
+
 /// The posterior of the inequalities. A *check* is one constraint on one draw.
 pub mod posterior {
     /// Draws that stand beside a verdict.

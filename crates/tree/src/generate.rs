@@ -1,6 +1,6 @@
 //! Stars, caterpillars, random trees, and all binary trees.
 
-use crate::{Draft, DraftNode, Seed, Tree, TreeError};
+use crate::{Draft, DraftNode, Network, Seed, Term, TermKind, Tree, TreeError};
 
 /// The names x1, x2, …, padded with zeros so that they sort in that order.
 pub fn numbered_names(count: usize) -> Vec<String> {
@@ -144,4 +144,30 @@ fn by_insertion(
         edges.extend([(hidden, far, None), (leaf, hidden, None)]);
     }
     Tree::from_edges(names, &edges)
+}
+
+impl Network {
+    /// Freely correlated factors, each given by its name and the names of its variables.
+    pub fn correlated_factors<'a>(
+        factors: impl IntoIterator<Item = (&'a str, Vec<&'a str>)>,
+    ) -> Result<Self, TreeError> {
+        let (mut draft, mut tops) = (Draft { is_forest: true, ..Draft::default() }, Vec::new());
+        for (name, variables) in factors {
+            let children = variables.into_iter().map(|variable| draft.leaf(variable)).collect();
+            tops.push(draft.push(DraftNode {
+                label: Some(name.into()),
+                children,
+                ..DraftNode::default()
+            }));
+        }
+        let tie = |(a, b): (usize, usize)| Term {
+            kind: TermKind::Correlation,
+            from: tops[a],
+            to: tops[b],
+            value: None,
+        };
+        draft.links = gltm_linalg::pairs(tops.len()).map(tie).take(crate::MAX_TERMS + 1).collect();
+        draft.join(tops);
+        draft.network()
+    }
 }

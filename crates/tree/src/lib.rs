@@ -36,7 +36,9 @@ pub use generate::{binary_trees, numbered_names};
 pub use gltm_linalg::Matrix;
 pub use gltm_stats::Seed;
 pub use model::{Model, is_at_bound};
-pub use network::{AsNetwork, MAX_TERMS, Network, Reported, Shape, System, Term, TermKind};
+pub use network::{
+    AsNetwork, Change, ChangeKind, MAX_TERMS, Network, Reported, Shape, System, Term, TermKind,
+};
 pub use paths::{Paths, Quartet};
 pub use splits::Split;
 pub use tree::{Group, Tree};

@@ -192,6 +192,13 @@ impl FitBlock {
         })
     }
 
+    /// How many times its usual size chance alone makes a difference of plain χ².
+    pub(crate) fn noise(&self) -> f64 {
+        let ratio =
+            self.chi_square.zip(self.scaled.chi_square).map(|(plain, scaled)| plain / scaled);
+        ratio.filter(|ratio| ratio.is_normal()).unwrap_or(1.0)
+    }
+
     /// The edges of [`network`](Self::network) that the data do not determine.
     pub fn undetermined(&self) -> Vec<usize> {
         let rows = in_written_order(&self.network).zip(&self.edges);

@@ -50,7 +50,7 @@ pub struct LinkRow {
 }
 
 /// The part of a node's covariance with the root that passes along an admixture.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Share {
     /// The share; `None` if it depends on where the root lies on its edge.
     pub share: Option<f64>,

@@ -32,7 +32,7 @@ pub enum Size {
 
 impl Size {
     /// The limits are the customary ones: 0.1 for a residual worth a look, 0.08 for the SRMR.
-    fn of(fit: &Fit) -> Self {
+    pub(crate) fn of(fit: &Fit) -> Self {
         let (m, implied) = (fit.estimate().m(), fit.implied());
         let residuals = Matrix::symmetric(m, |i, j| fit.residual(i, j).unwrap_or(0.0));
         let factor =

@@ -1,5 +1,7 @@
 //! The parts of an answer, each of the same shape in every command that carries it.
 
+mod changes;
+mod factors;
 mod fit;
 mod groups;
 mod links;
@@ -9,6 +11,9 @@ mod tetrad_rows;
 mod tetrads;
 mod uncertainty;
 
+pub(crate) use changes::explain;
+pub use changes::{ChangeRow, Explanation, Remedy};
+pub use factors::{FactorsBlock, GivenGroup, Grouping, Membership, MergeRow};
 pub use fit::{EdgeRow, FitBlock, Residual, Scaled};
 pub use groups::GroupRow;
 pub(crate) use groups::test_groups;

@@ -2,7 +2,9 @@
 
 pub(crate) mod constraints;
 pub(crate) mod cva;
+pub(crate) mod factors;
 pub(crate) mod fit;
+pub(crate) mod mend;
 pub(crate) mod posterior;
 pub(crate) mod search;
 pub(crate) mod simulate;

@@ -1,6 +1,7 @@
 //! `test`.
 
-use crate::blocks::{FitBlock, GroupRow, Misfit, PosteriorBlock, Size, TetradsBlock, test_groups};
+use crate::blocks::{Explanation, FitBlock, GroupRow, Misfit, PosteriorBlock, Size, TetradsBlock};
+use crate::blocks::{explain, test_groups};
 use crate::note::{Noted, keep};
 use crate::prepare::{self, Prepared};
 use crate::{
@@ -37,6 +38,8 @@ pub struct TestBody {
     pub tree: Option<String>,
     /// Its fit, unless the rows are too few.
     pub fit: Option<FitBlock>,
+    /// If it is rejected, the changes that would help most, best first.
+    pub explanations: Vec<Explanation>,
     /// The size and places of its misfit.
     #[serde(flatten)]
     pub misfit: Misfit,
@@ -121,12 +124,16 @@ pub fn test_networks(
     let implied = tree.map(Implied::of);
     let fit = leader.map(|leader| FitBlock::new(&leader.fit, &[], control)).transpose()?;
     notes.extend(fit.iter().flat_map(FitBlock::notes));
-    let (mut misfit, mut groups, mut nearby) = (Misfit::default(), Vec::new(), None);
+    let (mut misfit, mut groups, mut explanations, mut nearby) =
+        (Misfit::default(), Vec::new(), Vec::new(), None);
     if let (Some(leader), Some(block)) = (leader, &fit)
         && let Some(test) = &leader.test
     {
         misfit = Misfit::new(&leader.fit, test, (&evidence, implied.as_ref()), settings.top)?;
         groups = keep(&mut notes, test_groups(&estimate, leader.fit.network(), settings, control));
+        if verdict == Verdict::Rejected {
+            explanations = keep(&mut notes, explain(&leader.fit, block, settings.top, control));
+        }
         if verdict == Verdict::Rejected && !trees.is_empty() && estimate.m() > 3 {
             nearby = keep(&mut notes, look_nearby(&leader.fit, settings, control));
             if nearby.as_ref().is_some_and(|nearby| nearby.beats_by_far(block)) {
@@ -156,6 +163,7 @@ pub fn test_networks(
         trees_fitted: exploration.as_ref().map_or(0, |exploration| exploration.fitted),
         tree: tree.map(Network::to_string),
         fit,
+        explanations,
         misfit,
         groups,
         nearby,

@@ -34,6 +34,14 @@ pub enum FitNote {
     NearbyTooLarge,
     /// No nearby tree could be tested.
     NearbyFailed(AnalysisError),
+    /// The model is too large to look for explanations.
+    TooLargeToExplain,
+    /// No explanations could be found.
+    NotExplained(AnalysisError),
+    /// The model was chosen on the rows that test it.
+    ChosenOnTheseRows,
+    /// The changes could not be tried in halves of the rows.
+    NoHalves,
     /// The search was heuristic.
     Heuristic,
     /// Support rests on only this many resamples, or was left out.
@@ -100,6 +108,20 @@ impl FitNote {
                 say.command("search")
             )),
             Self::NearbyFailed(fault) => ("nearby_skipped", format!("No nearby tree could be tested: {}.", fault.words(say))),
+            Self::TooLargeToExplain => ("explanations_skipped", format!(
+                "With this many parameters no explanations are looked for; {} does that.",
+                say.command("mend")
+            )),
+            Self::NotExplained(fault) => ("explanations_skipped", format!("No explanations could be found: {}.", fault.words(say))),
+            Self::ChosenOnTheseRows => (
+                "chosen_on_these_rows",
+                "The model was chosen to fit these data, so its p-value confirms nothing, its indices flatter it, and its \
+                 standard errors do not allow for the choice. Test it on new data.".into(),
+            ),
+            Self::NoHalves => (
+                "no_halves",
+                "The changes were not tried in halves of the data, which takes enough rows for each half to be fitted.".into(),
+            ),
             Self::Heuristic => ("heuristic", "The search was heuristic, so a better tree may exist.".into()),
             Self::FewResamples(0) => ("support_skipped", format!(
                 "Support would take long at this size, and was left out; ask for it with {}.",

@@ -9,7 +9,7 @@ pub use kind::{Description, Remark};
 use crate::{Dependence, FitError, Grouping, Noticed, dependence};
 use gltm_linalg::{Matrix, pairs};
 use gltm_stats::ordinal::Skip;
-use gltm_stats::{Centring, Control, Rows, Sample, SampleError, ordinal};
+use gltm_stats::{Centring, Control, Rows, Sample, SampleError, Stream, effort, ordinal};
 use itertools::Itertools;
 use kind::{Correlations, Input, Kind, Origin};
 use std::sync::Arc;
@@ -159,6 +159,20 @@ impl Estimate {
         let scales = part.correlations.scales.iter_mut().zip(places);
         scales.for_each(|(scale, i)| *scale *= self.scales()[i]);
         Ok(Self { shared: Arc::new(part), ..self.clone() })
+    }
+
+    /// The correlations of two random halves of the independent units; `None` for a matrix, or if a
+    /// half has none. Each half's rows count as independent.
+    pub fn halves(&self, stream: &mut Stream, control: Control) -> Option<[Self; 2]> {
+        let (rows, mut units) = (self.rows()?, self.units(effort::mending::HALVED_UNITS));
+        stream.shuffle(&mut units);
+        let of_units = |units: &[Vec<usize>]| {
+            let taken =
+                rows.take(&units.concat().into_iter().sorted_unstable().collect_vec()).ok()?;
+            self.of_other_rows(taken, control).ok().map(Self::new)
+        };
+        let (first, second) = units.split_at(units.len() / 2);
+        Some([of_units(first)?, of_units(second)?])
     }
 
     /// Rows that were made from these ones, and so need no checks, taken in the same way.

@@ -14,6 +14,7 @@ mod observed;
 mod projection;
 mod ranking;
 mod reader;
+pub(crate) mod screen;
 mod sensitivity;
 mod uncertainty;
 

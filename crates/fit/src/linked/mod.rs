@@ -9,7 +9,7 @@ mod descent;
 pub(crate) mod directions;
 pub(crate) mod rank;
 mod restarts;
-mod start;
+pub(crate) mod start;
 
 use crate::estimate::kind::Settled;
 use crate::ml::objective::Objective;
@@ -57,8 +57,34 @@ pub(crate) fn fit(
         let value = gaussian.map_or_else(|| gaussian_value(&best.implied, r), |fitted| fitted.1);
         (terms, gaussian) = (best.values, Some((Settled::new(best.implied, r.clone()), value)));
     }
+    finish(estimate, network, terms, gaussian.ok_or(FitError::NotConverged)?)
+}
+
+/// The maximum of the Gaussian likelihood that is nearest to the values that the network carries.
+pub(crate) fn refit(
+    estimate: &Estimate,
+    network: &Network,
+    control: Control,
+) -> Result<Fit, FitError> {
+    rank::check_identified(network)?;
+    let r = estimate.correlation();
+    let carried: Option<Vec<f64>> = network.terms().iter().map(|term| term.value).collect();
+    let terms = carried.map_or_else(|| start::informed(network, r), |terms| inside(network, terms));
+    let reached =
+        Descent { network, objective: Objective::Gaussian(r), control }.run_afresh(&terms, None);
+    control.check()?;
+    let best = reached.ok_or(FitError::NotConverged)?;
+    let terms = best.standardised(network);
+    finish(estimate, network, terms, (Settled::new(best.implied, r.clone()), best.value))
+}
+
+fn finish(
+    estimate: &Estimate,
+    network: &Network,
+    mut terms: Vec<f64>,
+    (settled, value): (Settled, f64),
+) -> Result<Fit, FitError> {
     orient(network, &mut terms);
-    let (settled, value) = gaussian.ok_or(FitError::NotConverged)?;
     let model = network.topology().with_values(terms)?;
     Ok(Fit::new(estimate, model.correlation(), model, settled, value, Vec::new()))
 }

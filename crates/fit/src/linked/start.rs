@@ -46,7 +46,7 @@ impl Composite {
 }
 
 /// The loadings of one factor that explains the correlations off the diagonal, by principal axes.
-fn one_factor(mut r: Matrix) -> Vec<f64> {
+pub(crate) fn one_factor(mut r: Matrix) -> Vec<f64> {
     let count = r.rows();
     if count == 1 {
         return vec![MOST];

@@ -3,7 +3,7 @@
 use super::{Detail, Page, links, methods, notes, what_was_read};
 use crate::plot::{self, Anchor, Frame, Palette, Svg};
 use crate::words::fixed;
-use crate::{Cell, Document, Table, text};
+use crate::{Cell, Document, Table, sketch};
 use gltm_analysis::blocks::{FitBlock, PairFault};
 use gltm_analysis::{Answer, FitBody};
 
@@ -95,17 +95,15 @@ pub(super) fn indices(fit: &FitBlock) -> String {
     if parts.is_empty() { String::new() } else { format!("{}.{unscaled}", parts.join(", ")) }
 }
 
-/// Draws the tree, and says whether it could.
+/// Draws the tree.
 pub(super) fn tree(
     document: &mut Document,
     fit: &FitBlock,
     failing: &[&PairFault],
     detail: Detail,
-) -> bool {
+) {
     if detail == Detail::Screen {
-        return text::sketch(&fit.network, &fit.undetermined())
-            .map(|lines| document.verbatim(lines))
-            .is_some();
+        return document.verbatim(sketch::draw(&fit.network, &fit.undetermined()));
     }
     let leaf = |name: &String| fit.network.names().partition_point(|other| other < name);
     let arcs: Vec<_> = failing
@@ -132,7 +130,6 @@ pub(super) fn tree(
         );
     }
     document.figure("tree", caption, plot::draw_tree(fit, &arcs));
-    true
 }
 
 pub(super) fn edges(document: &mut Document, fit: &FitBlock) {

@@ -16,6 +16,12 @@ pub(super) const SEARCH: &str = "Unless a tree was given, all binary trees were 
 pub(super) const TEST: &str = "Fit was tested by a sign-flip score test with at least 2,048 flips, which combines diffuse \
     misfit, the worst pair and the worst edge, and does not assume that continuous rows are normal. P-values of pairs, variables and \
     edges were adjusted by the largest statistic of their kind in each flip.";
+pub(super) const MEND: &str = "While the model was rejected, the change that most raised its likelihood was made, with a \
+    penalty of 6.63 on χ² for each parameter, and earlier changes were dropped or exchanged where that did better. The final \
+    model was chosen on these data, so its test and standard errors are descriptive.";
+pub(super) const GROUPS: &str = "Variables were grouped by merging small clusters in the order of their factors' \
+    correlations, and assigning each variable to the factor that it correlated with most. The groups were chosen on these \
+    data, so the test of their model is descriptive.";
 pub(super) const EVIDENCE: &str = "Posterior probabilities of the tree's inequalities are shares of 10,000 draws from \
     IW(m + ν, I + νR). Tetrads were estimated without bias and tested with their exact covariance (Bollen and Ting 1993; \
     Drton, Massam and Olkin 2008).";

@@ -1,11 +1,14 @@
 //! What each command's answer says, in words that need no thesis.
 
+mod changes;
 mod constraints;
 mod cva;
 mod cva_figures;
 mod evidence;
+mod factors;
 mod fit;
 mod links;
+mod mend;
 mod methods;
 mod test;
 mod trees;
@@ -38,6 +41,8 @@ impl Page for Outcome {
             Self::Test(answer) => answer.page(source, detail),
             Self::Fit(answer) => answer.page(source, detail),
             Self::Search(answer) => answer.page(source, detail),
+            Self::Factors(answer) => answer.page(source, detail),
+            Self::Mend(answer) => answer.page(source, detail),
             Self::Posterior(answer) => answer.page(source, detail),
             Self::Tetrads(answer) => answer.page(source, detail),
             Self::Constraints(answer) => answer.page(source, detail),

@@ -1,10 +1,10 @@
 //! The verdict, how large the misfit is, and where.
 
-use super::{Detail, Page, evidence, fit, links, methods, notes, trees, what_was_read};
+use super::{Detail, Page, changes, evidence, fit, links, methods, notes, trees, what_was_read};
 use crate::words::{self, p_is};
 use crate::{Cell, Document, Table};
 use gltm_analysis::blocks::{EdgeFault, FitBlock, PairFault, Size};
-use gltm_analysis::{Answer, Method, TestBody, Verdict};
+use gltm_analysis::{Answer, Method, Settings, TestBody, Verdict};
 use itertools::Itertools;
 
 impl Page for Answer<TestBody> {
@@ -43,12 +43,11 @@ impl Page for Answer<TestBody> {
             let failing =
                 body.misfit.worst_pairs.iter().filter(|pair| pair.p_value <= alpha).collect_vec();
             let fits_screen = detail == Detail::Full || block.variables.len() <= 12 || !is_single;
-            let drawn = fits_screen && fit::tree(&mut document, block, &failing, detail);
-            if !drawn && !is_single {
-                document.verbatim(block.network.topology().to_string().lines().map(String::from));
+            if fits_screen {
+                fit::tree(&mut document, block, &failing, detail);
             }
             links::show(&mut document, block, detail, detail == Detail::Full);
-            places(&mut document, body, alpha, detail);
+            places(&mut document, body, &self.settings.shared, detail);
             if detail == Detail::Full {
                 fit::residuals(&mut document, block);
             }
@@ -123,9 +122,8 @@ fn size_in_words(body: &TestBody, block: &FitBlock) -> String {
     format!("{word}{}{shown}", fit::residuals_in_words(block))
 }
 
-fn places(document: &mut Document, body: &TestBody, alpha: f64, detail: Detail) {
+fn places(document: &mut Document, body: &TestBody, settings: &Settings, detail: Detail) {
     let (misfit, verdict, noun) = (&body.misfit, body.verdict, fit::noun(body.fit.as_ref()));
-    let has_links = body.fit.as_ref().is_some_and(|fit| fit.network.as_tree().is_none());
     if misfit.size.is_none() {
         return;
     }
@@ -136,7 +134,33 @@ fn places(document: &mut Document, body: &TestBody, alpha: f64, detail: Detail) 
     }
     let question =
         if verdict == Verdict::Rejected { "Where does it fail?" } else { "Where is it weakest?" };
-    document.heading(format!("{question} (the worst few; p allows for looking everywhere)"));
+    let is_explained = !body.explanations.is_empty();
+    if is_explained {
+        document.heading(format!(
+            "{question} (the best explanations; p allows for looking everywhere)"
+        ));
+        changes::explanations(document, &body.explanations, settings);
+    }
+    if !is_explained || detail == Detail::Full {
+        document.heading(match is_explained {
+            true => "The worst pairs, variables and edges".into(),
+            false => format!("{question} (the worst few; p allows for looking everywhere)"),
+        });
+        pairs_and_edges(document, body, settings.alpha, detail);
+    }
+    let violated = misfit.violated_triples.iter().filter(|triple| triple.p_value <= settings.alpha);
+    for triple in violated.take(if detail == Detail::Full { usize::MAX } else { 2 }) {
+        document.item(format!(
+            "No tree can give the three correlations of {} ({}).",
+            words::grouping(&triple.variables),
+            p_is(triple.p_value)
+        ));
+    }
+}
+
+fn pairs_and_edges(document: &mut Document, body: &TestBody, alpha: f64, detail: Detail) {
+    let (misfit, verdict, noun) = (&body.misfit, body.verdict, fit::noun(body.fit.as_ref()));
+    let has_links = body.fit.as_ref().is_some_and(|fit| fit.network.as_tree().is_none());
     let reading = |pair: &PairFault| match (pair.p_value <= alpha, pair.shares_more) {
         (false, _) => "could be chance".into(),
         (true, true) => format!("share more than the {noun} allows"),
@@ -189,14 +213,6 @@ fn places(document: &mut Document, body: &TestBody, alpha: f64, detail: Detail) 
             ),
         };
         document.item(format!("{what} ({}).", p_is(edge.p_value)));
-    }
-    for triple in misfit.violated_triples.iter().filter(|triple| triple.p_value <= alpha).take(most)
-    {
-        document.item(format!(
-            "No tree can give the three correlations of {} ({}).",
-            words::grouping(&triple.variables),
-            p_is(triple.p_value)
-        ));
     }
     if verdict != Verdict::Rejected && misfit.worst_pairs.iter().any(|pair| pair.p_value <= alpha) {
         document.item("A pair stands out among the pairs, but not once the other ways to fail are allowed for too.");

@@ -19,6 +19,14 @@ impl Page for Answer<SearchBody> {
             body.method,
             &body.candidates,
         ));
+        if body.verdict == Verdict::Rejected {
+            let say = self.settings.shared.idiom;
+            document.paragraph(format!(
+                "For a questionnaire, {} finds groups under freely correlated factors. For populations, {} adds admixtures.",
+                say.set(Opt::Factors, "auto"),
+                say.command_with("mend", Opt::Outgroup)
+            ));
+        }
         what_was_read(&mut document, &self.sample, detail);
         document.heading(match body.support.resamples {
             0 => "The best tree, with the correlation along each edge".into(),

@@ -7,12 +7,12 @@ use itertools::Itertools;
 
 /// Nodes in any order, of which some may do nothing.
 pub(crate) struct Graph {
-    labels: Vec<Option<String>>,
-    is_leaf: Vec<bool>,
-    terms: Vec<Term>,
+    pub(super) labels: Vec<Option<String>>,
+    pub(super) is_leaf: Vec<bool>,
+    pub(super) terms: Vec<Term>,
     /// The nodes that are still there, with the tops as they are written.
-    nodes: Vec<usize>,
-    beyond_root: Option<usize>,
+    pub(super) nodes: Vec<usize>,
+    pub(super) beyond_root: Option<usize>,
 }
 
 impl Graph {
@@ -89,7 +89,7 @@ impl Graph {
     }
 
     /// A hidden node without children goes, and one with a single child is merged into it.
-    fn remove_idle_nodes(&mut self) {
+    pub(super) fn remove_idle_nodes(&mut self) {
         let mut at = 0;
         while let Some(&node) = self.nodes.get(at) {
             at += 1;
@@ -131,7 +131,7 @@ impl Graph {
 
     /// Only the product of the two paths from an untied top shows. It becomes a path from one child
     /// to the other if that can be, and otherwise a tie.
-    fn merge_two_way_top(&mut self) {
+    pub(super) fn merge_two_way_top(&mut self) {
         let tops =
             self.nodes.iter().copied().filter(|&node| self.is_top(node) && !self.is_tied(node));
         let two_way = |top| self.paths(|path| path.from == top).into_iter().collect_tuple();
@@ -165,7 +165,7 @@ impl Graph {
     }
 
     /// The nodes in the order in which they close, depth first.
-    fn children_first(&self) -> Result<Vec<usize>, TreeError> {
+    pub(super) fn children_first(&self) -> Result<Vec<usize>, TreeError> {
         let mut children = vec![Vec::new(); self.labels.len()];
         let paths = self.terms.iter().filter(|term| term.kind.is_path());
         paths

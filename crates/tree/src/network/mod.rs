@@ -1,11 +1,13 @@
 //! Models near a tree: one or several trees, with links.
 
+mod change;
 mod graph;
 mod reported;
 mod shape;
 mod system;
 mod values;
 
+pub use change::{Change, ChangeKind};
 pub(crate) use graph::Graph;
 pub use reported::Reported;
 pub use shape::Shape;

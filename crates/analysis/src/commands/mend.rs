@@ -1,0 +1,211 @@
+//! `mend`.
+
+use crate::blocks::{ChangeRow, FitBlock, Scaled, Size};
+use crate::mending::{Holdout, Mender, Path, Stop, Without, holdouts};
+use crate::prepare::{self, Prepared};
+use crate::{AnalysisError, Answer, Conflict, Control, Dataset, FitNote, Judgement, Opt, PValue};
+use crate::{Reason, Said, Setting, Settings, Verdict, judge};
+use gltm_fit::{Estimate, Scout};
+use gltm_frame::names::{self, Mismatch};
+use gltm_stats::effort::mending as effort;
+use gltm_tree::{AsNetwork, Network};
+use serde::Serialize;
+
+/// The most changes that may be asked for.
+const MOST_CHANGES: usize = 1000;
+
+/// Options of [`mend()`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct MendOptions {
+    /// The most changes. `None` is 10.
+    pub most: Option<usize>,
+    /// The leaf on whose edge the root lies. With one, the changes are admixtures and moves.
+    pub outgroup: Option<String>,
+}
+
+/// How well one model on the way fits.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Standing {
+    /// The verdict on it.
+    pub verdict: Verdict,
+    /// Its calibrated p-value.
+    pub p_value: Option<PValue>,
+    /// Its plain χ².
+    pub chi_square: Option<f64>,
+    /// The degrees of freedom.
+    pub df: usize,
+    /// The root mean square residual correlation.
+    pub srmr: f64,
+    /// The corrected indices.
+    pub scaled: Scaled,
+}
+
+/// One change that was kept.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Step {
+    /// The change, with its estimate when it was made.
+    #[serde(flatten)]
+    pub change: ChangeRow,
+    /// The model after it.
+    #[serde(flatten)]
+    pub after: Standing,
+    /// Other changes that would do as well, beside all the rest.
+    pub ties: Vec<ChangeRow>,
+    /// How it holds up in rows that did not choose it.
+    pub holdout: Option<Holdout>,
+}
+
+/// The findings of [`mend()`].
+#[derive(Clone, Debug, Serialize)]
+pub struct MendBody {
+    /// The verdict on the last model. If that was chosen on these data, a pass confirms nothing.
+    pub verdict: Verdict,
+    /// Its p-value.
+    pub p_value: Option<PValue>,
+    /// Whether that is only an upper bound, since no flip reached the data.
+    pub p_value_is_bound: bool,
+    /// Why the verdict is inconclusive.
+    pub reason: Option<Said<Reason>>,
+    /// Why no further change was made.
+    pub stopped: Stop,
+    /// The size of the misfit that is left.
+    pub misfit_size: Size,
+    /// The outgroup, as the data spell it.
+    pub outgroup: Option<String>,
+    /// Whether the first model was given, and not the best tree found.
+    pub was_given: bool,
+    /// The first model.
+    pub start: Standing,
+    /// The changes, in order.
+    pub steps: Vec<Step>,
+    /// The last model, as text that gltm reads.
+    pub model: String,
+    /// Its fit.
+    pub fit: FitBlock,
+}
+
+/// Makes the fewest changes after which a model passes. Without one, it starts from the best tree.
+pub fn mend(
+    dataset: Dataset,
+    given: Option<&dyn AsNetwork>,
+    options: &MendOptions,
+    settings: &Settings,
+    control: Control,
+) -> Result<Answer<MendBody>, AnalysisError> {
+    let (given, most) = (given.map(AsNetwork::as_network), options.most.unwrap_or(effort::CHANGES));
+    if most > MOST_CHANGES {
+        return Err(Conflict::OutOfRange(Opt::Most, 0.0, MOST_CHANGES as f64).into());
+    }
+    let (estimate, Prepared { sample, mut notes, .. }) =
+        prepare::for_fitting(dataset, given.as_deref(), settings, control)?;
+    super::fit::check_rows(&estimate)?;
+    let outgroup = options.outgroup.as_ref().map(|name| leaf(&estimate, name)).transpose()?;
+    let start = first_model(&estimate, given.as_deref(), outgroup, control)?;
+    let first = judge(gltm_fit::fit(&estimate, &start, control)?, settings, control)?;
+    let mut block = FitBlock::new(&first.fit, &[], control)?;
+    let (start, path) =
+        (Standing::new(&first, &block), Path::new(first.fit.network().clone(), outgroup));
+    let mut mender = Mender::new(&estimate, block.noise(), settings, control).knowing(first);
+    let (path, stopped) = mender.mend(path, most)?;
+
+    let mut steps = Vec::new();
+    for (place, stride) in path.strides.iter().enumerate() {
+        let judged = mender.judge(&stride.after)?;
+        block = FitBlock::new(&judged.fit, &[], control)?;
+        let change = ChangeRow::fitted(path.before(place), stride.change, &judged.fit, control)?;
+        steps.push(Step {
+            change,
+            after: Standing::new(&judged, &block),
+            ties: Vec::new(),
+            holdout: None,
+        });
+    }
+    let last = mender.judge(path.end())?;
+    if !steps.is_empty() {
+        let scout = mender.scout(&estimate, &last.fit, &path)?;
+        let rests = (0..steps.len())
+            .map(|step| rest(&path, step, &scout))
+            .collect::<Result<Vec<_>, _>>()?;
+        let held = holdouts(&mender, &path, &last.fit, &rests)?;
+        notes.extend(held.is_none().then_some(FitNote::NoHalves.into()));
+        for (place, (step, rest)) in steps.iter_mut().zip(&rests).enumerate() {
+            step.ties = ties(rest, &scout, settings.top);
+            step.holdout = held.as_ref().map(|held| held[place]);
+        }
+    }
+    notes.extend(
+        (!steps.is_empty() || given.is_none()).then_some(FitNote::ChosenOnTheseRows.into()),
+    );
+    notes.extend(block.notes());
+    let (verdict, reason) = last.verdict();
+    let reason =
+        reason.map(|reason| Said::new(crate::noticed::explain(&notes, reason), settings.idiom));
+    let body = MendBody {
+        verdict,
+        p_value: last.p_value(),
+        p_value_is_bound: last.p_value().is_some_and(PValue::is_bound),
+        reason,
+        stopped,
+        misfit_size: Size::of(&last.fit),
+        outgroup: outgroup.map(|leaf| estimate.names()[leaf].clone()),
+        was_given: given.is_some(),
+        start,
+        steps,
+        model: block.network.topology().to_string(),
+        fit: block,
+    };
+    Ok(Answer::new("mend", settings, [("most", Setting::Count(most))], notes, sample, body))
+}
+
+fn leaf(estimate: &Estimate, name: &String) -> Result<usize, AnalysisError> {
+    let wanted = std::slice::from_ref(name);
+    names::find(wanted, estimate.names())[0].ok_or_else(|| {
+        AnalysisError::Unmatched(Mismatch::new(wanted, estimate.names(), "variable"))
+    })
+}
+
+fn first_model(
+    estimate: &Estimate,
+    given: Option<&Network>,
+    outgroup: Option<usize>,
+    control: Control,
+) -> Result<Network, AnalysisError> {
+    let model = match given {
+        Some(given) => given.topology(),
+        None => gltm_fit::search(estimate, control)?.network().topology(),
+    };
+    Ok(outgroup.map(|leaf| model.rooted_at(leaf)).transpose()?.unwrap_or(model))
+}
+
+/// The path without one change; or if later ones rest on that, the path up to it.
+fn rest(path: &Path, step: usize, scout: &Scout) -> Result<Without, AnalysisError> {
+    let mut prefix = path.clone();
+    prefix.strides.truncate(step + 1);
+    let rest =
+        path.without(step, scout).filter(|rest| scout.attempt(&rest.fit, rest.change).is_some());
+    Ok(rest.or_else(|| prefix.without(step, scout)).ok_or(gltm_fit::FitError::NotConverged)?)
+}
+
+fn ties(rest: &Without, scout: &Scout, top: usize) -> Vec<ChangeRow> {
+    let Some(own) = scout.attempt(&rest.fit, rest.change) else { return Vec::new() };
+    let shape = |fit: &gltm_fit::Fit| fit.network().shape();
+    let all = rest.path.choices(scout, &rest.fit).into_iter();
+    let tied = all.filter(|other| {
+        other.ties_with(&own) && other.fit.as_ref().map(shape) != own.fit.as_ref().map(shape)
+    });
+    tied.take(top).map(|other| ChangeRow::proposed(rest.fit.network(), &other)).collect()
+}
+
+impl Standing {
+    fn new(judged: &Judgement, block: &FitBlock) -> Self {
+        let FitBlock { chi_square, df, srmr, .. } = *block;
+        Self {
+            verdict: judged.verdict().0,
+            p_value: judged.p_value(),
+            chi_square,
+            df,
+            srmr,
+            scaled: block.scaled.clone(),
+        }
+    }
+}
