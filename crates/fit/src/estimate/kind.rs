@@ -1,5 +1,6 @@
 //! What a kind of data must provide. Everything past [`Estimate`] is the same for all kinds.
 
+use super::bias::Bias;
 use crate::{Estimate, Fit, FitError};
 use gltm_linalg::{Cholesky, Matrix, vector};
 use gltm_stats::gaps::{Gaussian, Stratum};
@@ -299,13 +300,8 @@ pub(crate) trait Kind: std::fmt::Debug + Send + Sync {
         None
     }
 
-    /// The size of the errors in the correlations that no number of rows would remove.
-    fn systematic_error(&self) -> f64 {
-        0.0
-    }
-
-    /// Such errors that have a known pattern, at the largest size that is plausible.
-    fn drift(&self) -> Option<Matrix> {
+    /// The errors in the correlations that no number of rows would remove.
+    fn bias(&self) -> Option<&Bias> {
         None
     }
 

@@ -1,5 +1,6 @@
 //! What any kind of data gives a fit: correlations, each unit's score, and resamples.
 
+pub(crate) mod bias;
 mod independence;
 pub(crate) mod kind;
 mod kinds;

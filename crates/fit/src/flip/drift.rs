@@ -16,7 +16,7 @@ pub(super) fn excused_score(
     Hypothesis { estimate, point, .. }: &Hypothesis,
     reader: &Reader,
 ) -> Option<Matrix> {
-    let (pattern, weights) = (estimate.kind().drift()?, &point.pairs.as_ref()?.expected);
+    let (pattern, weights) = (estimate.kind().bias()?.drift()?, &point.pairs.as_ref()?.expected);
     let mut score = Matrix::symmetric(estimate.m(), |i, j| pattern[(i, j)] * weights[(i, j)]);
     let whole = reader.metric.squared_length(&score);
     reader.remove_fitted_part(&mut score);

@@ -10,7 +10,7 @@ use super::sensitivity::Responses;
 use crate::FitError;
 use crate::estimate::kind::Units;
 use gltm_linalg::{Dense, Matrix};
-use gltm_stats::{Control, Seed, Task, effort};
+use gltm_stats::{Control, Seed, Stream, Task, effort};
 use rayon::prelude::*;
 
 /// A score with less than this share of its variance left is determined by the fit. What remains
@@ -123,6 +123,11 @@ impl UnitSet {
         task: &Task,
     ) -> Result<Self, FitError> {
         let excused = excused_score(hypothesis, reader);
+        let errors = hypothesis
+            .estimate
+            .kind()
+            .bias()
+            .and_then(|bias| bias.errors(&hypothesis.point.law.covariance));
         let (local_size, whole_size) = reader.sizes();
         let mut local = Dense::zeros(local_size, units.count());
         let mut whole = Dense::zeros(whole_size, units.count());
@@ -132,8 +137,8 @@ impl UnitSet {
             task.advance(1)?;
             let mut score = (units.score)(unit)?;
             excused.iter().for_each(|excused| score.matrix.add_scaled(-units.sizes[unit], excused));
-            systematic_error(hypothesis, unit, units.count())
-                .inspect(|error| score.matrix.add_scaled(1.0, error));
+            let error = |draw| systematic_error(hypothesis, draw, unit, units.count());
+            errors.as_ref().and_then(error).inspect(|error| score.matrix.add_scaled(1.0, error));
             Ok(reader.read(score, local, whole))
         };
         let leverages =
@@ -145,20 +150,18 @@ impl UnitSet {
 
 /// One unit's share of a random error in every correlation, as a score. Units share theirs in twos
 /// with opposite signs, so that the errors add up to zero and only flips bring them out.
-fn systematic_error(hypothesis: &Hypothesis, unit: usize, units: usize) -> Option<Matrix> {
-    let (estimate, weights) = (hypothesis.estimate, &hypothesis.point.pairs.as_ref()?.expected);
-    let size =
-        Some(estimate.kind().systematic_error()).filter(|&size| size > 0.0 && unit | 1 < units)?;
+fn systematic_error(
+    hypothesis: &Hypothesis,
+    draw: impl Fn(&mut Stream) -> Matrix,
+    unit: usize,
+    units: usize,
+) -> Option<Matrix> {
+    let has_partner = unit | 1 < units;
+    let weights = &hypothesis.point.pairs.as_ref().filter(|_| has_partner)?.expected;
     let sign = if unit.is_multiple_of(2) { 1.0 } else { -1.0 };
-    let (scale, sigma) = (
-        sign * size * estimate.n() as f64 / (units as f64).sqrt(),
-        &hypothesis.point.law.covariance,
-    );
-    let mut stream = Seed(0).child("errors", 0).stream(unit / 2);
-    // The sign of the correlation makes the errors turn with an item that is reversed.
-    Some(Matrix::symmetric(estimate.m(), |i, j| {
-        scale * weights[(i, j)] * sigma[(i, j)].signum() * stream.normal()
-    }))
+    let scale = sign * hypothesis.estimate.n() as f64 / (units as f64).sqrt();
+    let error = draw(&mut Seed(0).child("errors", 0).stream(unit / 2));
+    Some(Matrix::symmetric(error.rows(), |i, j| scale * weights[(i, j)] * error[(i, j)]))
 }
 
 /// √(1/(1 − h) + ch) for each unit, where h is the share of all leverage that falls on a typical

@@ -32,6 +32,15 @@ impl Polychoric {
         )
     }
 
+    /// Whether most columns are binary items, whose tables can show no departure.
+    pub fn is_mostly_binary(&self) -> bool {
+        let binary = self
+            .columns
+            .iter()
+            .filter(|column| matches!(column, Column::Item(Item { levels: 2, .. })));
+        2 * binary.count() > self.columns.len()
+    }
+
     /// Each column's thresholds averaged by what they tell; 0 for a continuous column. If the rows'
     /// scales vary, with variance v in the logarithm, a correlation gains v times its two centres.
     pub fn centres(&self) -> Vec<f64> {
@@ -50,25 +59,44 @@ impl Polychoric {
     /// The [departure](Self::departure) of a typical triple of coarse items, each cut in two. Their
     /// pairs show little, and those of binary items nothing.
     pub fn coarse_departure(&self) -> f64 {
-        let watched: Vec<usize> =
-            (0..self.n).step_by(self.n.div_ceil(effort::fitting::WATCHED_FOR_SKIPS)).collect();
-        let as_binary = |column: &Column| match column {
-            Column::Item(item) if item.levels <= COARSE => Some(in_halves(item, &watched)),
-            _ => None,
-        };
-        let items: Vec<Vec<u8>> = self.columns.iter().filter_map(as_binary).collect();
+        let is_coarse =
+            |&i: &usize| matches!(self.columns[i], Column::Item(Item { levels: ..=COARSE, .. }));
+        let coarse: Vec<usize> = (0..self.columns.len()).filter(is_coarse).collect();
         let mut stream = Seed(0).child("triples", 0).stream(0);
-        let mut draw = |_| {
-            let mut triple = [0; 3].map(|_| stream.below(items.len()));
+        let count = if coarse.len() < 3 { 0 } else { effort::fitting::TRIPLES_FOR_NORMALITY };
+        self.departure_of((0..count).map(|_| [0; 3].map(|_| coarse[stream.below(coarse.len())])))
+    }
+
+    /// The same of each column with the two that it correlates with most. Among many factors, few
+    /// other triples share one, and only those show its skew.
+    pub fn close_departure(&self) -> f64 {
+        let (m, r) = (self.columns.len(), &self.correlation);
+        let with_partners = |column: usize| {
+            let mut others: Vec<usize> = (0..m).filter(|&other| other != column).collect();
+            others.sort_by(|&a, &b| r[(b, column)].abs().total_cmp(&r[(a, column)].abs()));
+            Some([column, *others.first()?, *others.get(1)?])
+        };
+        let step = m.div_ceil(effort::fitting::TRIPLES_FOR_NORMALITY);
+        self.departure_of((0..m).step_by(step).filter_map(with_partners))
+    }
+
+    fn departure_of(&self, triples: impl Iterator<Item = [usize; 3]>) -> f64 {
+        let in_order = |mut triple: [usize; 3]| {
             triple.sort_unstable();
             triple
         };
-        let count = if items.len() < 3 { 0 } else { effort::fitting::TRIPLES_FOR_NORMALITY };
-        let triples: BTreeSet<[usize; 3]> =
-            (0..count).map(&mut draw).filter(|[a, b, c]| a < b && b < c).collect();
-        beyond_chance(
-            triples.into_iter().filter_map(|triple| of_triple(triple.map(|i| &items[i][..]))),
-        )
+        let distinct: BTreeSet<[usize; 3]> =
+            triples.map(in_order).filter(|[a, b, c]| a < b && b < c).collect();
+        let watched: Vec<usize> =
+            (0..self.n).step_by(self.n.div_ceil(effort::fitting::WATCHED_FOR_SKIPS)).collect();
+        let halved =
+            |(i, column): (usize, &Column)| match distinct.iter().any(|triple| triple.contains(&i))
+            {
+                true => in_halves(column, &watched),
+                false => Vec::new(),
+            };
+        let items: Vec<Vec<u8>> = self.columns.iter().enumerate().map(halved).collect();
+        beyond_chance(distinct.iter().filter_map(|triple| of_triple(triple.map(|i| &items[i][..]))))
     }
 }
 
@@ -117,7 +145,14 @@ fn of_triple(codes: [&[u8]; 3]) -> Option<[f64; 3]> {
 }
 
 /// Some rows' answers as 0 and 1, cut as evenly as can be; a gap is 2.
-fn in_halves(item: &Item, rows: &[usize]) -> Vec<u8> {
+fn in_halves(column: &Column, rows: &[usize]) -> Vec<u8> {
+    let item = match column {
+        Column::Item(item) => item,
+        Column::Continuous(scores) => {
+            let half = |z: f64| if z.is_nan() { 2 } else { u8::from(z > 0.0) };
+            return rows.iter().map(|&row| half(scores[row])).collect();
+        }
+    };
     let margin = Margin::of(item);
     let distance = |&level: &usize| margin.thresholds[level].abs();
     let cut = (1..margin.levels())

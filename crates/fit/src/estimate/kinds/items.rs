@@ -1,5 +1,6 @@
 //! Ordinal or binary items, perhaps among continuous variables, with or without gaps.
 
+use crate::estimate::bias::Bias;
 use crate::estimate::kind::*;
 use crate::{Estimate, FitError};
 use gltm_linalg::{Cholesky, Eigen, Matrix};
@@ -8,17 +9,6 @@ use gltm_stats::{Rows, effort};
 
 /// A completed correlation that moves less than this has settled.
 const SETTLED: f64 = 1e-6;
-
-/// Hidden variables that are skewed or heavy-tailed bias the correlations. What a tree cannot absorb
-/// of that is up to about this many times the root of the tables' departure from normality.
-const BIAS_FROM_PAIRS: f64 = 0.25;
-/// The same for the departure of triples: where only they show it, and where the pairs do too.
-const BIAS_FROM_TRIPLES: [f64; 2] = [0.7, 0.45];
-/// Below this root of the triples' departure the skew is mild, and a fit absorbs its first order.
-const MILD_SKEW: f64 = 0.045;
-/// Heavy tails are rows of varying scale. The variance of its logarithm is up to this many times the
-/// root of the pairs' departure.
-const DRIFT_FROM_PAIRS: f64 = 2.5;
 
 pub(super) const KIND: Registration = Registration {
     description: Description {
@@ -53,8 +43,7 @@ struct Items {
     skip: Option<Skip>,
     /// Whether the correlations were estimated together, to allow for the skip.
     is_joint: bool,
-    systematic_error: f64,
-    most_drift: f64,
+    bias: Option<Bias>,
 }
 
 fn estimate(Input { rows, items, centring, control, .. }: Input) -> Result<Estimated, FitError> {
@@ -62,14 +51,7 @@ fn estimate(Input { rows, items, centring, control, .. }: Input) -> Result<Estim
     let by_pairs = Polychoric::mixed(&rows, |i| is_item(&rows.names()[i]), control)?;
     let skip = by_pairs.skip(rows.names());
     // Skip logic bends the tables too, and has its own remedy.
-    let [of_pairs, of_triples] = if skip.is_some() {
-        [0.0; 2]
-    } else {
-        [by_pairs.departure(), by_pairs.coarse_departure()].map(f64::sqrt)
-    };
-    let of_triples = of_triples * (of_triples / MILD_SKEW).min(1.0);
-    let systematic_error = (BIAS_FROM_PAIRS * of_pairs)
-        .max(BIAS_FROM_TRIPLES[usize::from(of_pairs > 0.0)] * of_triples);
+    let bias = skip.is_none().then(|| Bias::new(&by_pairs));
     let joint = if skip.is_some() { by_pairs.jointly(control)? } else { None };
     let (is_joint, polychoric) = (joint.is_some(), joint.unwrap_or(by_pairs));
     let continuous = rows.names().iter().filter(|name| !is_item(name)).cloned().collect();
@@ -78,18 +60,7 @@ fn estimate(Input { rows, items, centring, control, .. }: Input) -> Result<Estim
         counts: Some(polychoric.counts()),
         ..Correlations::new(matrix, rows.n(), scales, centring)
     };
-    Ok((
-        Box::new(Items {
-            skip,
-            is_joint,
-            systematic_error,
-            most_drift: DRIFT_FROM_PAIRS * of_pairs,
-            rows,
-            polychoric,
-            continuous,
-        }),
-        correlations,
-    ))
+    Ok((Box::new(Items { skip, is_joint, bias, rows, polychoric, continuous }), correlations))
 }
 
 impl Kind for Items {
@@ -149,14 +120,8 @@ impl Kind for Items {
         self.polychoric.influence(rows).ok()
     }
 
-    fn systematic_error(&self) -> f64 {
-        self.systematic_error
-    }
-
-    fn drift(&self) -> Option<Matrix> {
-        let most = Some(self.most_drift).filter(|&most| most > 0.0)?;
-        let centres = self.polychoric.centres();
-        Some(Matrix::symmetric(centres.len(), |i, j| most * centres[i] * centres[j]))
+    fn bias(&self) -> Option<&Bias> {
+        self.bias.as_ref()
     }
 
     fn unmodelled_skip(&self) -> Option<&Skip> {
@@ -168,9 +133,9 @@ impl Kind for Items {
         let mut remarks =
             vec![Remark::Polychoric { pairwise: self.rows.gaps() > 0 && !self.is_joint }];
         remarks.extend(self.skip.clone().filter(|_| self.is_joint).map(Remark::SkipAllowedFor));
-        if self.systematic_error > 0.0 {
-            remarks.push(Remark::NotNormal(self.systematic_error));
-        }
+        remarks.extend(
+            self.bias.iter().map(Bias::size).filter(|&size| size > 0.0).map(Remark::NotNormal),
+        );
         if !self.continuous.is_empty() {
             remarks.push(Remark::Mixed(self.continuous.clone()));
         }
