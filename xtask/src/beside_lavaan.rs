@@ -19,13 +19,8 @@ fn case(index: usize) -> (Network, Estimate) {
 
 fn lavaan(cases: &[(Network, Estimate)]) -> Vec<Value> {
     let job = |(network, estimate): &(Network, Estimate)| json!({"model": network.to_string(), "names": estimate.names(), "r": estimate.correlation().to_rows(), "n": ROWS});
-    let file = tempfile::NamedTempFile::new().unwrap();
-    serde_json::to_writer(&file, &cases.iter().map(job).collect::<Vec<Value>>()).unwrap();
-    let script = crate::root().join("xtask/baselines/estimates.R");
-    let output =
-        std::process::Command::new("Rscript").arg(script).arg(file.path()).output().unwrap();
-    serde_json::from_slice(&output.stdout)
-        .unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)))
+    serde_json::from_value(crate::ask_r("estimates.R", &cases.iter().map(job).collect()).unwrap())
+        .unwrap()
 }
 
 #[test]

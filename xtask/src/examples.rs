@@ -43,6 +43,7 @@ pub fn files() -> Result<Vec<(String, String)>> {
         ("survey.lav", model.into()),
         ("species.csv", generate::csv(&genes, 2)),
         ("species.nwk", "(((A,B),C),((D,F),E),(G,H));\n".into()),
+        ("populations.csv", generate::csv(&generate::frequencies(6000, 0.3, Seed(4)), 2)),
         (
             "curves.csv",
             labels.zip(table.lines()).map(|(labels, line)| format!("{labels},{line}\n")).collect(),

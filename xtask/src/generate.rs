@@ -207,6 +207,47 @@ pub fn curves_with(
     curves
 }
 
+/// The tree that [`frequencies`] drift down.
+pub const POPULATIONS: &str = "((((A,B),(C,D)),((E,F),G)),H);";
+
+/// Sampled allele frequencies at the common ones of so many sites. C takes `share` from the edge above E.
+pub fn frequencies(sites: usize, share: f64, seed: Seed) -> Rows {
+    const ALLELES: usize = 20;
+    let mut stream = seed.child("drift", 0).stream(0);
+    let drifts: [f64; 14] = std::array::from_fn(|_| stream.uniform(0.01, 0.08));
+    let mut values = Vec::new();
+    for _ in 0..sites {
+        let root = beta(0.5, 0.5, &mut stream);
+        let mut step = |from: f64, drift: f64| {
+            let size = (1.0 - drift) / drift;
+            beta(from * size, (1.0 - from) * size, &mut stream)
+        };
+        let [inside, h] = [0, 1].map(|edge| step(root, drifts[edge]));
+        let [left, right] = [2, 3].map(|edge| step(inside, drifts[edge]));
+        let [ab, cd] = [4, 5].map(|edge| step(left, drifts[edge]));
+        let [ef, g] = [6, 7].map(|edge| step(right, drifts[edge]));
+        let ([a, b], [c, d]) = (
+            [8, 9].map(|edge| step(ab, drifts[edge])),
+            [10, 11].map(|edge| step(cd, drifts[edge])),
+        );
+        let source = step(ef, drifts[12] / 2.0);
+        let (e, f) = (step(source, drifts[12] / 2.0), step(ef, drifts[13]));
+        let sampled = [a, b, (1.0 - share) * c + share * source, d, e, f, g, h].map(|frequency| {
+            (0..ALLELES).filter(|_| stream.uniform(0.0, 1.0) < frequency).count() as f64
+                / ALLELES as f64
+        });
+        if (0.05..=0.95).contains(&gltm_linalg::vector::mean(&sampled)) {
+            values.extend(sampled);
+        }
+    }
+    Rows::new(&["A", "B", "C", "D", "E", "F", "G", "H"], values).expect("finite values")
+}
+
+fn beta(a: f64, b: f64, stream: &mut Stream) -> f64 {
+    let [x, y] = [a, b].map(|shape| if shape > 0.0 { stream.chi_square(2.0 * shape) } else { 0.0 });
+    x / (x + y)
+}
+
 /// Rows as CSV, with empty cells for gaps.
 pub fn csv(rows: &Rows, decimals: usize) -> String {
     let cell = |x: &f64| if x.is_nan() { String::new() } else { format!("{x:.decimals$}") };

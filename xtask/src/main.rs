@@ -10,9 +10,11 @@ mod linked;
 mod reproduce;
 mod scenario;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
+use gltm_io::{Input, Reading};
 use gltm_report::Document;
+use gltm_stats::{Rows, SILENT};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::path::{Path, PathBuf};
 
@@ -116,6 +118,27 @@ fn with_sections(page: &str, other: &str) -> String {
 
 fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+}
+
+/// The real data, where they are at hand.
+fn corpus() -> Option<PathBuf> {
+    Some(Path::new(&std::env::var_os("GLTM_CORPUS")?).join("data"))
+}
+
+fn read_columns(file: &Path, columns: &[String]) -> Result<Rows> {
+    let frame = Input::file(file)?.into_frame();
+    let table = frame.table(&Reading::default())?;
+    Ok(table.read(&table.resolve(columns)?, &[], SILENT)?.rows)
+}
+
+/// What an R script of `xtask/baselines` answers, in JSON, to a file of JSON.
+fn ask_r(script: &str, question: &serde_json::Value) -> Result<serde_json::Value> {
+    let file = tempfile::NamedTempFile::new()?;
+    std::fs::write(&file, question.to_string())?;
+    let script = root().join("xtask/baselines").join(script);
+    let output = std::process::Command::new("Rscript").arg(script).arg(file.path()).output()?;
+    serde_json::from_slice(&output.stdout)
+        .context(String::from_utf8_lossy(&output.stderr).into_owned())
 }
 
 fn write_all(folder: &Path, files: impl IntoIterator<Item = (String, String)>) -> Result<()> {

@@ -70,6 +70,16 @@ pub fn explore(
     settings: &Settings,
     control: Control,
 ) -> Result<Exploration, AnalysisError> {
+    explore_also_from(None, estimate, settings, control)
+}
+
+/// The same, where a heuristic search also starts from a given fit.
+pub(crate) fn explore_also_from(
+    given: Option<&Fit>,
+    estimate: &Estimate,
+    settings: &Settings,
+    control: Control,
+) -> Result<Exploration, AnalysisError> {
     let (m, n) = (estimate.m(), estimate.n());
     if m <= effort::searching::ENUMERATED {
         let mut fits =
@@ -80,7 +90,10 @@ pub fn explore(
         return Ok(Exploration { method, fitted, judged: judge_all(fits, settings, control)? });
     }
     tracing::debug!(m, "searching");
-    let best = gltm_fit::search(estimate, control)?;
+    let mut found = vec![gltm_fit::search(estimate, control)?];
+    found.extend(given.and_then(|given| gltm_fit::improve(given, control).ok()));
+    rank(&mut found);
+    let best = found.swap_remove(0);
     let rivals = gltm_fit::neighbours(&best, effort::searching::rivals(m, n));
     let mut fits = fit_all(estimate, &rivals, control.quiet()).unwrap_or_default();
     fits.insert(0, best);

@@ -164,6 +164,17 @@ pub mod searching {
         super::share(400, m, 1).clamp(2, 16)
     }
 
+    /// Further starts from the groups of a questionnaire: at the count that seems right, and beside it.
+    pub fn grouped_starts(m: usize) -> usize {
+        if m <= 12 || m > 300 {
+            0
+        } else if m <= 40 {
+            3
+        } else {
+            1
+        }
+    }
+
     /// How many of the enumerated trees are tested, most likely first.
     pub fn tested(m: usize, n: usize) -> usize {
         if m == ENUMERATED || n > 200_000 { 20 } else { usize::MAX }

@@ -1,10 +1,10 @@
 //! Each job beside its fastest alternative.
 
 use super::rig::{Rig, seconds, time};
-use crate::Results;
 use crate::generate::{self, Gaps, Law, Shape, USUAL};
 use crate::linked::Links;
 use crate::reproduce::lattice;
+use crate::{Results, corpus, read_columns};
 use anyhow::Result;
 use gltm_analysis::{Dataset, SearchOptions, Settings, judge};
 use gltm_fit::{Estimate, Fit, Indices, RowSettings, Scale};
@@ -15,7 +15,6 @@ use gltm_stats::ordinal::Polychoric;
 use gltm_stats::{Centring, Rows, SILENT, Sample, Seed};
 use gltm_tetrad::Form;
 use gltm_tree::{AsNetwork, Network, Tree};
-use std::path::{Path, PathBuf};
 
 struct Race<'a> {
     rig: &'a Rig,
@@ -38,6 +37,7 @@ pub fn run(rig: &Rig, results: &mut Results) -> Result<()> {
     race.trees()?;
     race.links()?;
     race.questionnaire()?;
+    race.admixtures()?;
     race.reading()?;
     race.cva()?;
     race.results.page.table(race.table);
@@ -49,16 +49,6 @@ fn whole_fit(rows: &Rows, tree: &impl AsNetwork) -> Result<Fit> {
     let fit = gltm_fit::fit(&Estimate::from_rows(rows.clone(), &settings, SILENT)?, tree, SILENT)?;
     std::hint::black_box((gltm_fit::standard_errors(&fit, SILENT)?, Indices::new(&fit)));
     Ok(fit)
-}
-
-fn corpus() -> Option<PathBuf> {
-    Some(Path::new(&std::env::var_os("GLTM_CORPUS")?).join("data"))
-}
-
-fn read_columns(file: &Path, columns: &[String]) -> Result<Rows> {
-    let frame = Input::file(file)?.into_frame();
-    let table = frame.table(&Reading::default())?;
-    Ok(table.read(&table.resolve(columns)?, &[], SILENT)?.rows)
 }
 
 impl Race<'_> {
@@ -235,6 +225,23 @@ impl Race<'_> {
             time(1, || whole_fit(&rows, &tree).expect("a fit")),
             lavaan,
             10.0,
+        );
+        Ok(())
+    }
+
+    /// OrientAGraph is not run here. Its time was taken apart from this run.
+    fn admixtures(&mut self) -> Result<()> {
+        let Some(folder) = corpus() else { return Ok(()) };
+        for name in ["arctic.treemix.gz", "arctic_treemix.nwk"] {
+            std::fs::copy(folder.join(name), self.rig.path(name))?;
+        }
+        let command = "mend arctic.treemix.gz --tree arctic_treemix.nwk --outgroup Yoruba --most 3";
+        let ours = time(1, || self.rig.run(command).expect("a run"));
+        self.add(
+            "`gltm mend` as a process on all cores, three admixtures on Arctic",
+            ours,
+            ("OrientAGraph, timed apart", 8.3),
+            4.0,
         );
         Ok(())
     }

@@ -6,6 +6,7 @@ mod hard;
 mod links;
 mod power;
 mod recovery;
+mod repairs;
 mod size;
 mod sweep;
 
@@ -41,6 +42,14 @@ pub enum Part {
     Class,
     /// How good the search's tree is
     Search,
+    /// The first explanation of a rejection
+    Explanations,
+    /// What `mend` makes of a questionnaire
+    Mending,
+    /// What it makes of admixed populations
+    Admixture,
+    /// The groups that `--factors` finds
+    Factors,
     /// Components of simulated spectrograms
     Cva,
 }
@@ -71,6 +80,10 @@ pub fn run(part: &Part, quick: bool, results: &mut Results) -> Result<()> {
         Part::Power => power::run(effort, results),
         Part::Class => exploring::class(effort, results),
         Part::Search => recovery::run(effort, results),
+        Part::Explanations => repairs::links::explanations(effort, results),
+        Part::Mending => repairs::links::mending(effort, results),
+        Part::Admixture => repairs::admixture::run(effort, results),
+        Part::Factors => repairs::groups::run(effort, results),
         Part::Cva => exploring::cva(effort, results),
     }?;
     if let cells @ 1.. = results.pool.cells {
@@ -104,7 +117,7 @@ impl Pool {
 }
 
 #[derive(Clone, Copy)]
-struct Effort {
+pub struct Effort {
     quick: bool,
 }
 

@@ -106,7 +106,8 @@ impl ChangeRow {
             identified: !is_admixture || last_kind.is_none_or(|kind| kind == TermKind::Admixture),
             is_of_factor: kind == ChangeKind::MoveUnder
                 || kind == ChangeKind::Loading
-                    && (base.label(from).is_some() || base.children(from).len() > 2),
+                    && (base.label(from).is_some()
+                        || base.children(from).len() > 2 + usize::from(base.tops() == [from])),
         }
     }
 }

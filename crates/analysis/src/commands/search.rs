@@ -1,12 +1,13 @@
 //! `search`.
 
 use crate::blocks::{FitBlock, PosteriorBlock};
+use crate::explore::explore_also_from;
 use crate::note::{Noted, keep};
 use crate::prepare::{self, Prepared};
 use crate::{
     AnalysisError, Answer, Candidate, Conflict, Control, Dataset, Difference, Exploration,
 };
-use crate::{FitNote, Method, Opt, PValue, Reason, Said, Setting, Settings, Verdict, explore};
+use crate::{FitNote, Method, Opt, PValue, Reason, Said, Setting, Settings, Verdict};
 use gltm_fit::{Estimate, Fit};
 use gltm_stats::effort::searching as effort;
 use gltm_tree::AsNetwork;
@@ -66,7 +67,7 @@ pub struct SearchBody {
     pub posterior: PosteriorBlock,
 }
 
-/// Finds the best trees and the support of the best one's edges. `given` is only compared with.
+/// Finds the best trees and the support of the best one's edges. `given` is compared with, and is one more start.
 pub fn search(
     dataset: Dataset,
     given: Option<&dyn AsNetwork>,
@@ -80,13 +81,18 @@ pub fn search(
         prepare::for_fitting(dataset, given, settings, control)?;
     super::fit::check_rows(&estimate)?;
     let resamples = keep(&mut notes, options.resamples_for(&estimate)?);
-    let exploration = explore(&estimate, settings, control)?;
+    let given_trees = Vec::from_iter(given.cloned());
+    let compared = Exploration::of_given(&estimate, &given_trees, settings, control)?;
+    let exploration = explore_also_from(
+        compared.judged.first().map(|judged| &judged.fit),
+        &estimate,
+        settings,
+        control,
+    )?;
     notes.extend((exploration.method == Method::Heuristic).then_some(FitNote::Heuristic.into()));
     let (fit, support) =
         with_support(&exploration.judged[0].fit, resamples, options.collapse, settings, control)?;
     notes.extend(fit.notes());
-    let given_trees = Vec::from_iter(given.cloned());
-    let compared = Exploration::of_given(&estimate, &given_trees, settings, control)?;
     let describe = |trees: &Exploration| trees.candidates(evidence.complete.as_ref(), &given_trees);
     let p_value = exploration.p_value();
     let (verdict, reason) = exploration.leader(settings.alpha).verdict();

@@ -18,6 +18,8 @@ pub struct Holdout {
     pub chosen: usize,
     /// Those of them whose other half bore it out, at the level α and with the same sign.
     pub confirmed: usize,
+    /// The halves in which it is plain, whichever change they chose: significant at a hundredth of α.
+    pub plain: usize,
 }
 
 /// One change in one half.
@@ -25,6 +27,7 @@ pub struct Holdout {
 struct Trial {
     is_chosen: bool,
     is_significant: bool,
+    is_plain: bool,
     is_positive: bool,
 }
 
@@ -54,6 +57,7 @@ pub(crate) fn holdouts(
     control.check()?;
     let holdout = |step: usize| {
         let both_ways = all.iter().flat_map(|(a, b)| [(a[step], b[step]), (b[step], a[step])]);
+        let plain = both_ways.clone().filter(|(own, _)| own.is_plain).count();
         let chosen = both_ways.filter(|(own, _)| own.is_chosen);
         let agrees = |(own, other): &(Trial, Trial)| {
             other.is_significant && own.is_positive == other.is_positive
@@ -62,6 +66,7 @@ pub(crate) fn holdouts(
             halves: 2 * all.len(),
             chosen: chosen.clone().count(),
             confirmed: chosen.filter(agrees).count(),
+            plain,
         }
     };
     Ok((!all.is_empty()).then(|| (0..rests.len()).map(holdout).collect()))
@@ -74,9 +79,11 @@ fn trial(scout: &Scout, rest: &Without, alpha: f64) -> Option<Trial> {
         scout.proposals(&base, effort::refitted_in_half(base.network().terms().len()), 0).ok()?;
     // A model too large for refits is compared by first steps, with like against like.
     let leads = || Some(scout.first_steps(&base).ok()?.first()?.change == rest.change);
+    let p_value = tail::chi_square(own.gain.max(0.0), own.added.max(1) as f64);
     Some(Trial {
         is_chosen: rivals.first().map(|best| own.ties_with(best)).or_else(leads)?,
-        is_significant: tail::chi_square(own.gain.max(0.0), own.added.max(1) as f64) <= alpha,
+        is_significant: p_value <= alpha,
+        is_plain: p_value <= alpha / 100.0,
         is_positive: own.estimate > 0.0,
     })
 }

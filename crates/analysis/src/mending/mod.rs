@@ -152,6 +152,7 @@ impl<'a> Mender<'a> {
 
 /// Tries once to drop or exchange each change but the last.
 fn revised(mut path: Path, scout: &Scout) -> Path {
+    let mut is_exchanged = false;
     for step in (0..path.strides.len() - 1).rev() {
         let (Ok(whole), Some(rest)) = (scout.refit(path.end()), path.without(step, scout)) else {
             continue;
@@ -162,8 +163,8 @@ fn revised(mut path: Path, scout: &Scout) -> Path {
         } else if let Some(other) = path.choices(scout, &rest.fit).into_iter().next()
             && other.merit() > own + LEAST_GAIN
         {
-            path = rest.path.with(other).unwrap_or(path);
+            (path, is_exchanged) = (rest.path.with(other).unwrap_or(path), true);
         }
     }
-    path
+    is_exchanged.then(|| path.best_first(scout)).flatten().unwrap_or(path)
 }

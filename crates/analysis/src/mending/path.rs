@@ -57,6 +57,25 @@ impl Path {
         found(usual).or_else(|| found(8 * usual)).unwrap_or_default()
     }
 
+    /// The same changes with the one that helps most first, and so on; `None` if that order leads elsewhere.
+    pub fn best_first(&self, scout: &Scout) -> Option<Self> {
+        let mut path = Self::new(self.start.clone(), self.outgroup);
+        let (mut fit, mut left) =
+            (scout.refit(&self.start).ok()?, Vec::from_iter(0..self.strides.len()));
+        while !left.is_empty() {
+            let made = |&step: &usize| {
+                let change = self.strides[step].change.carried(self.before(step), path.end());
+                Some((step, scout.attempt(&fit, change)?))
+            };
+            let (step, best) =
+                left.iter().filter_map(made).max_by(|a, b| a.1.merit().total_cmp(&b.1.merit()))?;
+            left.retain(|&other| other != step);
+            fit = best.fit.clone()?;
+            path = path.with(best)?;
+        }
+        (path.end().shape() == self.end().shape()).then_some(path)
+    }
+
     /// `None` if a later change cannot be made without this one.
     pub fn without(&self, step: usize, scout: &Scout) -> Option<Without> {
         let mut path = Self { strides: self.strides[..step].to_vec(), ..self.clone() };

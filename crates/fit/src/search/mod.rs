@@ -10,10 +10,10 @@ mod support;
 pub use support::{Support, support};
 
 use crate::ml::working_tree::WorkingTree;
-use crate::{Estimate, Fit, FitError, fit};
+use crate::{Count, Estimate, Fit, FitError, Groups, fit};
 use climb::Climber;
 use gltm_stats::{Cancelled, Control, Seed, effort};
-use gltm_tree::Tree;
+use gltm_tree::{Draft, Tree};
 use rayon::prelude::*;
 
 /// A climb on completed correlations that gains less log-likelihood than this is the last.
@@ -22,7 +22,7 @@ const LEAST_GAIN: f64 = 1e-3;
 /// The best tree found, fitted.
 ///
 /// Trees are grown from the shortest distances outwards and improved by regrafting subtrees and
-/// exchanging neighbours, from several starts. The result is deterministic.
+/// exchanging neighbours, from several starts. Others start from [`Groups`] under one general factor. The result is deterministic.
 pub fn search(estimate: &Estimate, control: Control) -> Result<Fit, FitError> {
     Tree::star(estimate.names())?;
     let starts = effort::searching::starts(estimate.m());
@@ -37,7 +37,35 @@ pub fn search(estimate: &Estimate, control: Control) -> Result<Fit, FitError> {
     let (_, best) = found.iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("at least one start");
     let fitted = fit(estimate, &best.to_tree(estimate.names()), control)?;
     // The climb saw only the estimate's correlations.
-    if estimate.kind().has_own_likelihood() { improve(&fitted, control) } else { Ok(fitted) }
+    let grown =
+        if estimate.kind().has_own_likelihood() { improve(&fitted, control)? } else { fitted };
+    let improved = |tree: &Tree| improve(&fit(estimate, tree, control).ok()?, control).ok();
+    let others: Vec<Fit> = grouped(estimate, control)?.par_iter().filter_map(improved).collect();
+    control.check()?;
+    let better = |best: Fit, next: Fit| {
+        if next.log_likelihood() > best.log_likelihood() + LEAST_GAIN { next } else { best }
+    };
+    Ok(others.into_iter().fold(grown, better))
+}
+
+/// Trees such as people would write, with one level of groups.
+fn grouped(estimate: &Estimate, control: Control) -> Result<Vec<Tree>, FitError> {
+    let count @ 1.. = effort::searching::grouped_starts(estimate.m()) else {
+        return Ok(Vec::new());
+    };
+    let Groups { chosen, mut path } = Groups::find(estimate, Count::Auto, control)?;
+    path.sort_by_key(|groups| groups.len().abs_diff(chosen.len()));
+    let as_tree = |groups: &Vec<Vec<usize>>| {
+        let mut draft = Draft::default();
+        let join = |group: &Vec<usize>| {
+            let leaves = group.iter().map(|&leaf| draft.leaf(&estimate.names()[leaf])).collect();
+            draft.join(leaves)
+        };
+        let factors = groups.iter().map(join).collect();
+        draft.join(factors);
+        Ok(draft.build()?)
+    };
+    path.iter().take(count).map(as_tree).collect()
 }
 
 /// The binary tree that local moves reach from a fitted tree, fitted. Links are dropped first.

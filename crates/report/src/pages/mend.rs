@@ -89,7 +89,7 @@ fn outcome(body: &MendBody, settings: &Settings) -> String {
 
 fn path(body: &MendBody) -> Table {
     let size = if body.outgroup.is_some() { "share" } else { "size" };
-    let mut table = Table::new("steps", &["", "change", size, "χ²", "scaled", "df", "p"]);
+    let mut table = Table::new("steps", &["", size, "χ²", "scaled", "df", "p", "change"]);
     let standing = |after: &Standing| {
         [
             Cell::fixed(after.chi_square, 1),
@@ -99,21 +99,17 @@ fn path(body: &MendBody) -> Table {
         ]
     };
     let first = if body.was_given { "as given" } else { "the best tree" };
-    table.row(
-        [Cell::count(0), Cell::text(first), Cell::fixed(None, 3)]
-            .into_iter()
-            .chain(standing(&body.start)),
-    );
+    let mut add = |number: usize, size: Option<f64>, after: &Standing, words: &str| {
+        let cells = [Cell::count(number), Cell::fixed(size, 3)].into_iter().chain(standing(after));
+        table.row(cells.chain([Cell::text(words)]));
+    };
+    add(0, None, &body.start, first);
     for (Step { change, after, .. }, number) in body.steps.iter().zip(1..) {
         let size = match body.outgroup {
             Some(_) => change.share.and_then(|share| share.share),
             None => Some(change.estimate),
         };
-        table.row(
-            [Cell::count(number), Cell::text(in_words(change)), Cell::fixed(size, 3)]
-                .into_iter()
-                .chain(standing(after)),
-        );
+        add(number, size, after, &in_words(change));
     }
     table
 }
@@ -145,21 +141,17 @@ fn holdouts(document: &mut Document, steps: &[Step]) {
     let Some(halves) = steps.iter().find_map(|step| Some(step.holdout?.halves)) else { return };
     document.heading("Do they hold up in rows that did not choose them?");
     document.paragraph(format!("Each of {halves} random halves of the rows chose a change for itself, and the other half tested it."));
-    let mut table = Table::new("halves", &["", "change", "chosen by", "confirmed", "reading"]);
+    let mut table = Table::new("halves", &["change", "chosen by", "confirmed", "reading"]);
     for (step, number) in steps.iter().zip(1..) {
         let Some(held) = step.holdout else { continue };
         let reading = match 10 * held.confirmed / held.halves {
             8.. => "holds up",
+            _ if held.plain == held.halves => "real, but others do as well",
             5.. => "mostly holds up",
             _ => "may be chance",
         };
-        let counts = [held.chosen, held.confirmed].map(Cell::count);
-        table.row(
-            [Cell::count(number), Cell::text(in_words(&step.change))]
-                .into_iter()
-                .chain(counts)
-                .chain([Cell::text(reading)]),
-        );
+        let counts = [number, held.chosen, held.confirmed].map(Cell::count);
+        table.row(counts.into_iter().chain([Cell::text(reading)]));
     }
     document.table(table);
 }
