@@ -216,7 +216,7 @@ fn what_cannot_be_fitted_is_named() {
     assert!(
         folder
             .text(&format!("gltm test holzinger.csv --tree '{H}; visual ~~ 0*textual'"))
-            .contains("visual and textual are related, which")
+            .contains("visual and textual are correlated")
     );
     let saturated =
         folder.json("gltm test holzinger.csv --tree 'f =~ x1 + x2 + x3 + x9; x1 ~~ x9; x2 ~~ x9'");

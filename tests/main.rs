@@ -7,6 +7,7 @@ mod files;
 mod links;
 mod manual;
 mod memory;
+mod mending;
 mod mistakes;
 mod output;
 mod places;

@@ -200,6 +200,8 @@ pub mod mending {
     pub const EXPLAINED: usize = 1200;
     /// The changes that are made unless the caller says how many.
     pub const CHANGES: usize = 10;
+    /// The best changes that are tried in turn, until one has a sound fit.
+    pub const FALLBACKS: usize = 8;
     /// The units that rows are merged into before they are halved.
     pub const HALVED_UNITS: usize = 256;
 

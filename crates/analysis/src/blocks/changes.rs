@@ -6,7 +6,7 @@ use crate::note::Noted;
 use crate::{AnalysisError, Control, FitNote};
 use gltm_fit::{Fit, Proposal, Scout, changed_term};
 use gltm_stats::effort::mending as effort;
-use gltm_tree::{Change, ChangeKind, Network, TermKind};
+use gltm_tree::{Change, ChangeKind, Network};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -59,8 +59,7 @@ pub struct ChangeRow {
 impl ChangeRow {
     /// A change of `base` as a scout found it.
     pub(crate) fn proposed(base: &Network, proposal: &Proposal) -> Self {
-        let changed = proposal.fit.as_ref().map(Fit::network);
-        Self { estimate: proposal.estimate, ..Self::new(base, proposal.change, changed) }
+        Self { estimate: proposal.estimate, ..Self::new(base, proposal.change) }
     }
 
     /// A change of `base`, with the fit of the changed model to the data.
@@ -70,16 +69,28 @@ impl ChangeRow {
         fit: &Fit,
         control: Control,
     ) -> Result<Self, AnalysisError> {
-        let row = Self::new(base, change, Some(fit.network()));
+        let row = Self::new(base, change);
         let Some(term) = changed_term(base, change, fit.network()) else { return Ok(row) };
         let LinkRow { estimate, standard_error, interval, share, .. } =
             LinkRow::new(fit, term, &Uncertainty::new(fit, control)?);
         Ok(Self { estimate, standard_error, interval, share: share.or(row.share), ..row })
     }
 
-    fn new(base: &Network, Change { kind, from, to }: Change, changed: Option<&Network>) -> Self {
+    /// The same on a rooted tree, where a tie stands for an admixture.
+    pub(crate) fn rooted(self) -> Self {
+        match self.kind {
+            Remedy::Residual => Self {
+                kind: Remedy::Admixture,
+                share: Some(Share::default()),
+                identified: false,
+                ..self
+            },
+            _ => self,
+        }
+    }
+
+    fn new(base: &Network, Change { kind, from, to }: Change) -> Self {
         let is_admixture = kind == ChangeKind::Admixture;
-        let last_kind = changed.and_then(|changed| changed.terms().last()).map(|term| term.kind);
         let (moved, mut destination) = (base.below(from), base.below(to));
         let remedy = match kind {
             ChangeKind::Tie if base.tops().contains(&from) && base.tops().contains(&to) => {
@@ -103,7 +114,7 @@ impl ChangeRow {
             standard_error: None,
             interval: None,
             share: is_admixture.then(Share::default),
-            identified: !is_admixture || last_kind.is_none_or(|kind| kind == TermKind::Admixture),
+            identified: true,
             is_of_factor: kind == ChangeKind::MoveUnder
                 || kind == ChangeKind::Loading
                     && (base.label(from).is_some()

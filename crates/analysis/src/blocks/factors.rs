@@ -9,8 +9,8 @@ use serde::Serialize;
 
 /// A loading below this is too weak to count, by the custom of factor analysis.
 const SALIENT: f64 = 0.3;
-/// A further loading is only a first step's estimate, and counts from a little less.
-const SALIENT_STEP: f64 = 0.25;
+/// A further loading shares the variable with its first, and counts from a little less.
+const SALIENT_BESIDE: f64 = 0.25;
 
 /// The groups that a search found.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -148,7 +148,8 @@ fn merge_rows(merges: Vec<Merge>, names: &[String]) -> Vec<MergeRow> {
 }
 
 /// For each leaf, the factor and size of a further loading that is salient and significant, and that
-/// explains more than any one residual correlation of the leaf would.
+/// explains more than any one residual correlation of the leaf would. They are fitted together, since one
+/// leaves echoes among the other variables of its factor.
 fn second_loadings(
     fit: &Fit,
     noise: f64,
@@ -160,15 +161,32 @@ fn second_loadings(
         return Ok(vec![None; m]);
     }
     let scout = Scout::new(fit.estimate(), fit.implied(), noise, None, control)?;
-    let steps = scout.first_steps(&scout.refit(fit.network())?)?;
+    let (base, steps) = (fit.network(), scout.first_steps(&scout.refit(fit.network())?)?);
     let count = (m * (fit.network().nodes() - m)) as f64;
     let of_leaf = |leaf: usize| {
         let touches = |step: &&Proposal| step.change.to == leaf || step.change.from == leaf;
-        let &Proposal { change: Change { kind, from, .. }, gain, estimate, .. } =
-            steps.iter().find(touches)?;
+        let &Proposal { change, gain, estimate, .. } = steps.iter().find(touches)?;
         let is_plain = tail::bonferroni(tail::chi_square(gain, 1.0), count) <= alpha;
-        (kind == ChangeKind::Loading && estimate.abs() >= SALIENT_STEP && is_plain)
-            .then_some((from, estimate))
+        (change.kind == ChangeKind::Loading && estimate.abs() >= SALIENT_BESIDE && is_plain)
+            .then_some((change, estimate))
     };
-    Ok((0..m).map(of_leaf).collect())
+    let mut found = (0..m).filter_map(of_leaf).collect_vec();
+    let add = |network: Network, (change, _): &(Change, f64)| {
+        network.changed(change.carried(base, &network), None)
+    };
+    let whole =
+        found.iter().try_fold(base.clone(), add).ok().and_then(|whole| scout.refit(&whole).ok());
+    if let Some(whole) = whole {
+        let (network, values) = (whole.network(), whole.model().values());
+        for (change, estimate) in &mut found {
+            let loading = network.paths_to(change.to).last();
+            *estimate =
+                loading.map_or(*estimate, |loading| values[loading].abs().copysign(*estimate));
+        }
+    }
+    let mut all = vec![None; m];
+    for (Change { from, to, .. }, estimate) in found {
+        all[to] = (estimate.abs() >= SALIENT_BESIDE).then_some((from, estimate));
+    }
+    Ok(all)
 }

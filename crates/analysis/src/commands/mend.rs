@@ -5,7 +5,7 @@ use crate::mending::{Holdout, Mender, Path, Stop, Without, holdouts};
 use crate::prepare::{self, Prepared};
 use crate::{AnalysisError, Answer, Conflict, Control, Dataset, FitNote, Judgement, Opt, PValue};
 use crate::{Reason, Said, Setting, Settings, Verdict, judge};
-use gltm_fit::{Estimate, Scout};
+use gltm_fit::{Estimate, Proposal, Scout};
 use gltm_frame::names::{self, Mismatch};
 use gltm_stats::effort::mending as effort;
 use gltm_tree::{AsNetwork, Network};
@@ -108,13 +108,14 @@ pub fn mend(
     let mut mender = Mender::new(&estimate, block.noise(), settings, control).knowing(first);
     let (path, stopped) = mender.mend(path, most)?;
 
+    let worded = |row: ChangeRow| if outgroup.is_some() { row.rooted() } else { row };
     let mut steps = Vec::new();
     for (place, stride) in path.strides.iter().enumerate() {
         let judged = mender.judge(&stride.after)?;
         block = FitBlock::new(&judged.fit, &[], control)?;
         let change = ChangeRow::fitted(path.before(place), stride.change, &judged.fit, control)?;
         steps.push(Step {
-            change,
+            change: worded(change),
             after: Standing::new(&judged, &block),
             ties: Vec::new(),
             holdout: None,
@@ -129,7 +130,7 @@ pub fn mend(
         let held = holdouts(&mender, &path, &last.fit, &rests)?;
         notes.extend(held.is_none().then_some(FitNote::NoHalves.into()));
         for (place, (step, rest)) in steps.iter_mut().zip(&rests).enumerate() {
-            step.ties = ties(rest, &scout, settings.top);
+            step.ties = ties(rest, &scout).take(settings.top).map(worded).collect();
             step.holdout = held.as_ref().map(|held| held[place]);
         }
     }
@@ -186,14 +187,14 @@ fn rest(path: &Path, step: usize, scout: &Scout) -> Result<Without, AnalysisErro
     Ok(rest.or_else(|| prefix.without(step, scout)).ok_or(gltm_fit::FitError::NotConverged)?)
 }
 
-fn ties(rest: &Without, scout: &Scout, top: usize) -> Vec<ChangeRow> {
-    let Some(own) = scout.attempt(&rest.fit, rest.change) else { return Vec::new() };
-    let shape = |fit: &gltm_fit::Fit| fit.network().shape();
+fn ties(rest: &Without, scout: &Scout) -> impl Iterator<Item = ChangeRow> {
+    let shape = |one: &Proposal| one.fit.as_ref().map(|fit| fit.network().shape());
+    let own = scout.attempt(&rest.fit, rest.change);
+    let is_tied = move |other: &Proposal| {
+        own.as_ref().is_some_and(|own| other.ties_with(own) && shape(other) != shape(own))
+    };
     let all = rest.path.choices(scout, &rest.fit).into_iter();
-    let tied = all.filter(|other| {
-        other.ties_with(&own) && other.fit.as_ref().map(shape) != own.fit.as_ref().map(shape)
-    });
-    tied.take(top).map(|other| ChangeRow::proposed(rest.fit.network(), &other)).collect()
+    all.filter(is_tied).map(|other| ChangeRow::proposed(rest.fit.network(), &other))
 }
 
 impl Standing {

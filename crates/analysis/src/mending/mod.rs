@@ -14,6 +14,7 @@ pub(crate) use path::{Path, Without};
 use crate::blocks::Size;
 use crate::{AnalysisError, Control, Judgement, Settings, Verdict, judge};
 use gltm_fit::{Estimate, Fit, Indices, Scout};
+use gltm_stats::effort::mending as effort;
 use gltm_tree::{Network, Shape};
 use serde::Serialize;
 use std::collections::HashMap;
@@ -104,21 +105,23 @@ impl<'a> Mender<'a> {
                 Verdict::Rejected => (),
             }
             let scout = self.scout(self.estimate, &now.fit, &path)?;
-            let best = path.choices(&scout, &scout.refit(now.fit.network())?).into_iter().next();
-            if self.is_negligible(&now.fit, best.as_ref().map_or(0.0, |best| best.gain)) {
+            let choices = path.choices(&scout, &scout.refit(now.fit.network())?);
+            if self.is_negligible(&now.fit, choices.first().map_or(0.0, |best| best.gain)) {
                 return Ok((path, Stop::Negligible));
             }
-            let Some(longer) =
-                best.filter(|_| round < rounds).and_then(|best| path.clone().with(best))
-            else {
-                break;
+            let tried =
+                choices.into_iter().take(if round < rounds { effort::FALLBACKS } else { 0 });
+            // The whole fit may fail, or find a maximum with an impossible share, where the scout's did not.
+            let is_sound = |longer: &Path| {
+                self.judge(longer.end()).is_ok_and(|judged| judged.fit.model().has_proper_shares())
             };
-            let longer = revised(longer, &scout);
+            let longer = tried
+                .filter_map(|choice| path.clone().with(choice))
+                .map(|longer| revised(longer, &scout))
+                .find(is_sound);
+            let Some(longer) = longer else { break };
             task.advance(longer.strides.len().saturating_sub(path.strides.len()))?;
-            match self.judge(longer.end()) {
-                Err(AnalysisError::Fit(_)) => break,
-                judged => (_, path) = (judged?, longer),
-            }
+            path = longer;
         }
         Ok((path, Stop::NoChange))
     }

@@ -113,20 +113,16 @@ impl<'a> Scout<'a> {
     ///
     /// Where only an admixture's direction and share are not identified, a tie stands for it.
     pub fn attempt(&self, base: &Fit, change: Change) -> Option<Proposal> {
-        let refit = |change| self.refit(&base.network().changed(change, self.outgroup)?);
-        let fit = match refit(change) {
+        let fit = match self.refit(&base.network().changed(change, self.outgroup).ok()?) {
             Err(FitError::NotIdentified(_)) if change.kind == ChangeKind::Admixture => {
-                refit(Change { kind: ChangeKind::Tie, ..change }).ok()?
+                return self.attempt(base, Change { kind: ChangeKind::Tie, ..change });
             }
             fit => fit.ok()?,
         };
         let term = changed_term(base.network(), change, fit.network())?;
         let estimate = fit.model().standardised(term).value;
-        let is_mixture = |link: usize| {
-            fit.model().share(link).is_none_or(|share| (0.0..1.0).contains(&share.value))
-        };
         let is_proper = self.outgroup.is_none() || change.is_move() || estimate > 0.0;
-        (is_proper && fit.network().links().all(is_mixture)).then(|| Proposal {
+        (is_proper && fit.model().has_proper_shares()).then(|| Proposal {
             change,
             gain: self.gain(&fit, base),
             added: added(&fit, base),
@@ -239,4 +235,40 @@ fn probing<'a>(
     directions.probes =
         changes.iter().map(|&change| candidates::direction(fit.network(), change)).collect();
     hypothesis(fit, directions)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use gltm_stats::{Centring, SILENT, Sample, Seed};
+
+    #[test]
+    fn first_steps_equal_refits_where_the_misfit_is_slight() {
+        for text in
+            ["((a,b,c),(d,e),(h,i));", "f =~ a + b + c; g =~ d + e + a; k =~ h + i + j; b ~~ h"]
+        {
+            let network: Network = text.parse().unwrap();
+            let rows = network
+                .clone()
+                .with_random_values(0.5, 0.8, Seed(1))
+                .unwrap()
+                .simulate(200_000, Seed(2));
+            let estimate =
+                Estimate::from_matrix(&Sample::from_rows(&rows, Centring::Estimated).unwrap())
+                    .unwrap();
+            let fit = crate::fit(&estimate, &network, SILENT).unwrap();
+            let scout = Scout::new(&estimate, fit.implied(), 1.0, None, SILENT).unwrap();
+            let fit = scout.refit(fit.network()).unwrap();
+            let steps = scout.first_steps(&fit).unwrap();
+            assert!(steps.len() > 15);
+            for step in steps {
+                let refitted = scout.attempt(&fit, step.change).unwrap();
+                assert!((refitted.gain - step.gain).abs() < 0.05 * step.gain + 0.01, "{step:?}");
+                assert!(
+                    (refitted.estimate - step.estimate).abs() < 0.1 * step.estimate.abs() + 1e-3,
+                    "{step:?}"
+                );
+            }
+        }
+    }
 }

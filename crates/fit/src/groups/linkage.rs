@@ -51,3 +51,33 @@ pub(super) fn clusters(r: &Matrix, count: usize) -> Vec<Vec<usize>> {
     members.retain(|cluster| !cluster.is_empty());
     members
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use gltm_linalg::pairs;
+    use gltm_stats::Seed;
+    use itertools::iproduct;
+
+    #[test]
+    fn merges_equal_those_of_the_definition() {
+        for seed in 0..20 {
+            let mut stream = Seed(seed).stream(0);
+            let r = Matrix::symmetric(15, |_, _| stream.uniform(-1.0, 1.0));
+            let mut open: Vec<Vec<usize>> = (0..15).map(|variable| vec![variable]).collect();
+            for merge in merges(&r) {
+                let mean = |(a, b): (usize, usize)| {
+                    let sum: f64 =
+                        iproduct!(&open[a], &open[b]).map(|(&i, &j)| r[(i, j)].abs()).sum();
+                    sum / (open[a].len() * open[b].len()) as f64
+                };
+                let (a, b) =
+                    pairs(open.len()).max_by(|&x, &y| mean(x).total_cmp(&mean(y))).unwrap();
+                assert!((mean((a, b)) - merge.correlation).abs() < 1e-12);
+                assert_eq!(merge.clusters, [open[a][0], open[b][0]]);
+                let gone = open.remove(b);
+                open[a].extend(gone);
+            }
+        }
+    }
+}

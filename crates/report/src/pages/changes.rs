@@ -1,11 +1,13 @@
 //! Changes to a model, in the user's own names.
 
+use super::Detail;
 use crate::{Cell, Document, Table};
 use gltm_analysis::blocks::{ChangeRow, Explanation, Remedy};
 use gltm_analysis::{PValue, Settings};
 
 pub(super) fn in_words(change: &ChangeRow) -> String {
-    let (from, to) = (&change.from_node, &change.to_node);
+    let [from, to] = [&change.from_node, &change.to_node]
+        .map(|name| if name == "(centre)" { "the tree's centre" } else { name });
     match change.kind {
         Remedy::Residual => format!("{from} and {to} have correlated residuals"),
         Remedy::Correlation => format!("{from} and {to} are correlated"),
@@ -20,8 +22,17 @@ pub(super) fn in_words(change: &ChangeRow) -> String {
     }
 }
 
-/// The ranked list, and the way on.
-pub(super) fn explanations(document: &mut Document, all: &[Explanation], settings: &Settings) {
+/// The ranked list, and the way on. A screen leaves out the later ones that could be chance.
+pub(super) fn explanations(
+    document: &mut Document,
+    all: &[Explanation],
+    settings: &Settings,
+    detail: Detail,
+) {
+    let is_shown = |one: &Explanation| {
+        detail == Detail::Full || one.rank == 1 || one.p_value <= settings.alpha
+    };
+    let all = &all[..all.partition_point(is_shown)];
     let mut table =
         Table::new("explanations", &["", "explanation", "size", "s.e.", "χ² falls by", "p"]);
     let is_tied = |one: &Explanation| all.iter().filter(|other| other.rank == one.rank).count() > 1;
@@ -42,8 +53,13 @@ pub(super) fn explanations(document: &mut Document, all: &[Explanation], setting
     if all.iter().all(|one| one.p_value > settings.alpha) {
         document.item("No single change stands out from chance.");
     }
+    let echo = if all.len() > 1 {
+        "These are alternatives, and later ones often echo the first. "
+    } else {
+        ""
+    };
     document.item(format!(
-        "Each is an alternative to the others, and later ones often echo the first. {} makes changes in turn.",
+        "{echo}{} makes changes until the model passes.",
         settings.idiom.command("mend")
     ));
 }

@@ -139,7 +139,7 @@ fn places(document: &mut Document, body: &TestBody, settings: &Settings, detail:
         document.heading(format!(
             "{question} (the best explanations; p allows for looking everywhere)"
         ));
-        changes::explanations(document, &body.explanations, settings);
+        changes::explanations(document, &body.explanations, settings, detail);
     }
     if !is_explained || detail == Detail::Full {
         document.heading(match is_explained {

@@ -31,6 +31,14 @@ impl Model {
         Reported { value, derivatives }
     }
 
+    /// Whether every share that is known lies between 0 and 1, as those of a real mixture do.
+    pub fn has_proper_shares(&self) -> bool {
+        self.network()
+            .links()
+            .filter_map(|link| self.share(link))
+            .all(|share| (0.0..1.0).contains(&share.value))
+    }
+
     /// The part of an admixed node's covariance with the root that passes along the admixture.
     ///
     /// `None` for any other term; and where the node has ancestors on both sides of a two-way root,
