@@ -252,3 +252,13 @@ fn every_command_takes_links() {
     let pruned = folder.json(&format!("gltm fit holzinger.csv {model} --columns x1:x6 --prune"));
     assert_eq!((&pruned["fit"]["df"], &pruned["fit"]["links"]), (&json!(8), &json!([])));
 }
+
+#[test]
+fn factors_that_are_never_observed_together_have_no_correlation() {
+    let (folder, model) = (Folder::new(), "A =~ a + b + c; B =~ d + e + f; C =~ g + h + i");
+    let split =
+        r#"awk -F, -v OFS=, 'NR > 1 { k = 3 * (NR % 2); $(k + 1) = $(k + 2) = $(k + 3) = "" } 1'"#;
+    folder.text(&format!("gltm simulate --tree '{model}' --n 600 | {split} > split.csv"));
+    let links = &folder.json(&format!("gltm fit split.csv --tree '{model}'"))["fit"]["links"];
+    assert_eq!([0, 1, 2].map(|k| links[k]["determined"] == true), [false, true, true]);
+}

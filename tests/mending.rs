@@ -75,6 +75,8 @@ fn two_factors_stay_side_by_side_and_denied_correlations_are_freed() {
     let answer =
         simulated(&format!("{two}; a1 ~~ b1")).json(&format!("gltm mend rows.csv --tree '{two}'"));
     assert_eq!(answer["model"], format!("{two}\na1 ~~ b1"));
+    assert_eq!(simulated(two).json("gltm search rows.csv --factors 2")["tree"], two.to_lowercase());
+    assert!(has_note(&simulated(two).json("gltm mend rows.csv --tree star"), "missing_factor"));
     for model in [two, THREE] {
         let answer =
             simulated(model).json(&format!("gltm mend rows.csv --tree '{model}; A ~~ 0*B'"));
@@ -115,6 +117,17 @@ fn an_admixture_is_found_however_the_tree_is_rooted() {
         ));
         assert_prints(&again["fit"]["links"][0]["share"], "0.24");
     }
+    let steps = |tree: &str| {
+        folder.json(&format!("gltm mend populations.csv --tree '{tree}' --outgroup H"))["steps"]
+            .clone()
+    };
+    let rerouted = steps("((((A,B),((C)#H1,D)),((E,F),(G,#H1))),H);");
+    assert!(changes(&rerouted) == [["admixture", "E", "C"]] && rerouted[0]["replaces"] == true);
+    let resolved = steps("(((A,B,(C,D)),((E,F),G)),H);");
+    assert_eq!(
+        Vec::from_iter(changes(&resolved).iter().map(|change| change[0])),
+        ["admixture", "move"]
+    );
     folder.refuses("gltm mend populations.csv --outgroup Z", &["`Z`"]);
     folder.refuses(&format!("gltm mend {HOLZINGER} --outgroup x1"), &["no links but admixtures"]);
 }

@@ -51,6 +51,8 @@ pub struct ChangeRow {
     /// False for an admixture whose direction and share no data could tell. The model then has a
     /// residual correlation in its place.
     pub identified: bool,
+    /// Whether an admixture takes the place of one that the model had.
+    pub replaces: bool,
     /// Whether the parent or the destination is a factor, and not just a fork or a place on an edge.
     #[serde(skip)]
     pub is_of_factor: bool,
@@ -90,7 +92,7 @@ impl ChangeRow {
     }
 
     fn new(base: &Network, Change { kind, from, to }: Change) -> Self {
-        let is_admixture = kind == ChangeKind::Admixture;
+        let is_admixture = matches!(kind, ChangeKind::Admixture | ChangeKind::Reroute);
         let (moved, mut destination) = (base.below(from), base.below(to));
         let remedy = match kind {
             ChangeKind::Tie if base.tops().contains(&from) && base.tops().contains(&to) => {
@@ -98,7 +100,7 @@ impl ChangeRow {
             }
             ChangeKind::Tie => Remedy::Residual,
             ChangeKind::Loading => Remedy::Loading,
-            ChangeKind::Admixture => Remedy::Admixture,
+            ChangeKind::Admixture | ChangeKind::Reroute => Remedy::Admixture,
             ChangeKind::MoveUnder | ChangeKind::MoveBeside => {
                 destination.retain(|leaf| !moved.contains(leaf));
                 Remedy::Move
@@ -115,6 +117,7 @@ impl ChangeRow {
             interval: None,
             share: is_admixture.then(Share::default),
             identified: true,
+            replaces: kind == ChangeKind::Reroute,
             is_of_factor: kind == ChangeKind::MoveUnder
                 || kind == ChangeKind::Loading
                     && (base.label(from).is_some()

@@ -40,7 +40,7 @@ pub struct Membership {
     pub factor: String,
     /// Its standardised loading on that.
     pub loading: f64,
-    /// Whether it has no salient loading on any factor.
+    /// Whether it has no salient loading on any factor, or is a group by itself.
     pub belongs_nowhere: bool,
     /// Another factor that it plainly measures too.
     pub also: Option<String>,
@@ -102,7 +102,8 @@ impl FactorsBlock {
                 variable: network.names()[leaf].clone(),
                 factor: names[group].clone(),
                 loading,
-                belongs_nowhere: loading.abs() < SALIENT && also.is_none(),
+                belongs_nowhere: (loading.abs() < SALIENT || nodes[group] == leaf)
+                    && also.is_none(),
                 also: also.map(|(factor, _)| network.node_name(factor)),
                 also_loading: also.map(|(_, loading)| loading),
             }

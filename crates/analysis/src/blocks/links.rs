@@ -68,8 +68,14 @@ impl LinkRow {
         let share = || {
             let (share, error) =
                 (fit.model().share(link).map(|share| share.value), errors.shares[link]);
-            let interval =
-                |(share, error)| (share - errors.reach * error, share + errors.reach * error);
+            let interval = |(share, error): (f64, f64)| {
+                let (low, high) = (share - errors.reach * error, share + errors.reach * error);
+                if (0.0..=1.0).contains(&share) {
+                    (low.max(0.0), high.min(1.0))
+                } else {
+                    (low, high)
+                }
+            };
             Share {
                 share,
                 share_standard_error: error,

@@ -4,11 +4,12 @@ use crate::blocks::{ChangeRow, FitBlock, Scaled, Size};
 use crate::mending::{Holdout, Mender, Path, Stop, Without, holdouts};
 use crate::prepare::{self, Prepared};
 use crate::{AnalysisError, Answer, Conflict, Control, Dataset, FitNote, Judgement, Opt, PValue};
-use crate::{Reason, Said, Setting, Settings, Verdict, judge};
+use crate::{Note, Reason, Said, Setting, Settings, Verdict, judge};
 use gltm_fit::{Estimate, Proposal, Scout};
 use gltm_frame::names::{self, Mismatch};
 use gltm_stats::effort::mending as effort;
 use gltm_tree::{AsNetwork, Network};
+use itertools::Itertools;
 use serde::Serialize;
 
 /// The most changes that may be asked for.
@@ -137,6 +138,7 @@ pub fn mend(
     notes.extend(
         (!steps.is_empty() || given.is_none()).then_some(FitNote::ChosenOnTheseRows.into()),
     );
+    notes.extend(missing_factor(&path).filter(|_| outgroup.is_none()).map(Note::from));
     notes.extend(block.notes());
     let (verdict, reason) = last.verdict();
     let reason =
@@ -152,10 +154,27 @@ pub fn mend(
         was_given: given.is_some(),
         start,
         steps,
-        model: block.network.topology().to_string(),
+        model: text(&block.network),
         fit: block,
     };
     Ok(Answer::new("mend", settings, [("most", Setting::Count(most))], notes, sample, body))
+}
+
+/// A model whose factors all have names is written as lavaan would take it.
+fn text(model: &Network) -> String {
+    let has_names = (model.leaves()..model.nodes()).all(|node| model.label(node).is_some());
+    if has_names { model.to_lavaan() } else { model.topology().to_string() }
+}
+
+/// Several residual correlations within one factor are what a further factor looks like.
+fn missing_factor(path: &Path) -> Option<FitNote> {
+    let model = path.end();
+    let parent = |node: usize| model.edge_to(node).map(|edge| model.terms()[edge].from);
+    let added = model.terms()[model.links()].iter().rev().take(path.strides.len());
+    let within = added.filter(|link| !link.kind.is_path() && parent(link.from) == parent(link.to));
+    let factor = within.filter_map(|link| parent(link.to)).duplicates().next()?;
+    let count = (0..model.leaves()).filter_map(parent).unique().count();
+    Some(FitNote::MissingFactor(model.node_name(factor), count + 1))
 }
 
 fn leaf(estimate: &Estimate, name: &String) -> Result<usize, AnalysisError> {

@@ -40,6 +40,8 @@ pub enum FitNote {
     NotExplained(AnalysisError),
     /// The model was chosen on the rows that test it.
     ChosenOnTheseRows,
+    /// This factor may be two, which would make so many.
+    MissingFactor(String, usize),
     /// The changes could not be tried in halves of the rows.
     NoHalves,
     /// The search was heuristic.
@@ -118,6 +120,11 @@ impl FitNote {
                 "The model was chosen to fit these data, so its p-value confirms nothing, its indices flatter it, and its \
                  standard errors do not allow for the choice. Test it on new data.".into(),
             ),
+            Self::MissingFactor(factor, count) => ("missing_factor", format!(
+                "Several changes lie within `{factor}`, which may really be two factors. No change splits a factor; {} with {} would.",
+                say.command("search"),
+                say.set(Opt::Factors, count)
+            )),
             Self::NoHalves => (
                 "no_halves",
                 "The changes were not tried in halves of the data, which takes enough rows for each half to be fitted.".into(),

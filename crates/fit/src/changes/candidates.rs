@@ -34,13 +34,16 @@ pub(super) fn links(network: &Network, system: &System, outgroup: Option<usize>)
 pub(super) fn direction(network: &Network, Change { kind, from, to }: Change) -> [usize; 2] {
     match kind {
         ChangeKind::Tie => [from, to],
-        ChangeKind::Loading | ChangeKind::Admixture => [to, network.nodes() + from],
+        ChangeKind::Loading | ChangeKind::Admixture | ChangeKind::Reroute => {
+            [to, network.nodes() + from]
+        }
         ChangeKind::MoveUnder | ChangeKind::MoveBeside => [from, network.nodes() + to],
     }
 }
 
 /// The moves that could do what a link does. A branch of a two-way fork goes to another edge, and one
-/// of a factor's several goes to another factor, so that the model keeps its size.
+/// of a factor's several goes to another factor, so that the model keeps its size. An admixed node
+/// may also have its source moved.
 pub(super) fn moves(network: &Network, Change { kind, from, to }: Change) -> Vec<Change> {
     let parent = |node: usize| network.edge_to(node).map(|edge| network.terms()[edge].from);
     let is_fork =
@@ -49,6 +52,9 @@ pub(super) fn moves(network: &Network, Change { kind, from, to }: Change) -> Vec
     let is_loading = kind == ChangeKind::Loading;
     let in_fork = |node: usize| parent(node).is_some_and(is_fork) && network.is_newick();
     match kind {
+        ChangeKind::Admixture if network.paths_to(to).count() > 1 => {
+            vec![beside((to, from)), Change { kind: ChangeKind::Reroute, from, to }]
+        }
         ChangeKind::Admixture => vec![beside((to, from))],
         _ if is_loading && !(in_fork(to) && is_fork(from)) => {
             vec![Change { kind: ChangeKind::MoveUnder, from: to, to: from }]

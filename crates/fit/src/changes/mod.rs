@@ -101,7 +101,20 @@ impl<'a> Scout<'a> {
 
     /// A fit's merit over another's, both of them the scout's.
     pub fn advantage(&self, fit: &Fit, other: &Fit) -> f64 {
-        self.gain(fit, other) - PRICE * added(fit, other) as f64
+        self.gain(fit, other) - PRICE * self.added(fit, other) as f64
+    }
+
+    /// A tie that stands for an admixture counts as one, with its two parameters.
+    fn added(&self, fit: &Fit, other: &Fit) -> isize {
+        let size = |fit: &Fit| {
+            let terms = fit.network().terms();
+            terms.len()
+                + terms
+                    .iter()
+                    .filter(|term| self.outgroup.is_some() && !term.kind.is_path())
+                    .count()
+        };
+        size(fit) as isize - size(other) as isize
     }
 
     fn gain(&self, fit: &Fit, other: &Fit) -> f64 {
@@ -125,7 +138,7 @@ impl<'a> Scout<'a> {
         (is_proper && fit.model().has_proper_shares()).then(|| Proposal {
             change,
             gain: self.gain(&fit, base),
-            added: added(&fit, base),
+            added: self.added(&fit, base),
             estimate,
             fit: Some(fit),
         })
@@ -155,9 +168,15 @@ impl<'a> Scout<'a> {
         all.par_extend(tried.into_par_iter().filter_map(|change| self.attempt(base, change)));
         self.control.check()?;
         all.retain(|one| one.gain > NOTHING);
-        // Equivalent models keep their order, except that a positive link is the likelier story.
+        // Equivalent models keep their order, except that an identified or a positive link says more.
+        let is_stand_in =
+            |one: &Proposal| self.outgroup.is_some() && one.change.kind == ChangeKind::Tie;
         all.sort_by_key(|one| {
-            (std::cmp::Reverse((one.merit() * 100.0).round() as i64), one.estimate < 0.0)
+            (
+                std::cmp::Reverse((one.merit() * 100.0).round() as i64),
+                is_stand_in(one),
+                one.estimate < 0.0,
+            )
         });
         let mut seen = std::collections::HashSet::from([base.network().shape()]);
         all.retain(|one| one.fit.as_ref().is_none_or(|fit| seen.insert(fit.network().shape())));
@@ -219,10 +238,6 @@ pub fn changed_term(before: &Network, change: Change, after: &Network) -> Option
         // Two tops that are tied are a tree.
         None => after.edges().next_back(),
     }
-}
-
-fn added(fit: &Fit, other: &Fit) -> isize {
-    fit.network().terms().len() as isize - other.network().terms().len() as isize
 }
 
 /// A fit whose probes are these changes. A tree too is seen as a network, which has every direction.

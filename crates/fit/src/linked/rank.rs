@@ -11,7 +11,8 @@ const RIDGE: f64 = 1e-11;
 
 /// For each parameter, whether it takes part in a move that has no information.
 pub(crate) fn without_information(information: &Matrix) -> Vec<bool> {
-    let unit = information.to_unit_diagonal().0.map(|x| if x.is_finite() { x } else { 0.0 });
+    let mut unit = information.to_unit_diagonal().0.map(|x| if x.is_finite() { x } else { 0.0 });
+    (0..unit.rows()).for_each(|k| unit[(k, k)] = f64::from(information[(k, k)] > 0.0));
     let Ok(factor) = Cholesky::with_ridge(unit, RIDGE) else {
         return vec![true; information.rows()];
     };
@@ -52,6 +53,11 @@ pub(crate) fn undetermined(network: &Network, weights: &Matrix) -> Vec<bool> {
     let (model, terms) = (network.generic(), network.terms().len());
     model.system().map_or(vec![false; terms], |system| {
         let chart = Chart::new(network, system, terms);
-        without_information(&chart.reduce_form(&chart.weighted_information(weights)))
+        let mut information = chart.reduce_form(&chart.weighted_information(weights));
+        // A term that no pair shows is left with rounding error, which a unit diagonal would blow up.
+        (0..terms).for_each(|term| {
+            information[(term, term)] *= f64::from(information[(term, term)] > RIDGE)
+        });
+        without_information(&information)
     })
 }

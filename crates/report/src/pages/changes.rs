@@ -13,6 +13,9 @@ pub(super) fn in_words(change: &ChangeRow) -> String {
         Remedy::Correlation => format!("{from} and {to} are correlated"),
         Remedy::Loading if change.is_of_factor => format!("{to} also measures {from}"),
         Remedy::Loading => format!("{to} also draws on {from}"),
+        Remedy::Admixture if change.replaces => {
+            format!("{to} is admixed from the edge above {from} instead")
+        }
         Remedy::Admixture if change.identified => {
             format!("{to} is admixed from the edge above {from}")
         }

@@ -5,7 +5,7 @@ use super::{Detail, Page, fit, links, methods, notes, trees, what_was_read};
 use crate::words::{self, fixed};
 use crate::{Cell, Document, Table};
 use gltm_analysis::blocks::{FactorsBlock, Membership};
-use gltm_analysis::{Answer, FactorsBody, SampleInfo, Verdict};
+use gltm_analysis::{Answer, FactorsBody, Opt, SampleInfo, Verdict};
 use itertools::Itertools;
 
 /// The characters of a label that fit a screen.
@@ -35,8 +35,14 @@ impl Page for Answer<FactorsBody> {
             fit::indices(&body.fit)
         ));
         if body.verdict == Verdict::Rejected {
-            let mend = self.settings.shared.idiom.command("mend");
-            document.paragraph(format!("Each variable has just one factor here; {mend} adds the links that this model lacks."));
+            let say = self.settings.shared.idiom;
+            let finer = (2 * count + 2 <= body.fit.variables.len())
+                .then(|| format!(" Or try {}.", say.set(Opt::Factors, count + 1)));
+            document.paragraph(format!(
+                "Each variable has just one factor here; {} adds the links that this model lacks.{}",
+                say.command("mend"),
+                finer.unwrap_or_default()
+            ));
         }
         if detail == Detail::Full {
             fit::tree(&mut document, &body.fit, &[], detail);
@@ -102,7 +108,7 @@ fn given(document: &mut Document, factors: &FactorsBlock) {
 
 fn merges(document: &mut Document, factors: &FactorsBlock) {
     let mut table =
-        Table::new("merges", &["groups left", "these", "join these", "mean correlation"]);
+        Table::new("merges", &["groups left", "these", "join these", "mean |correlation|"]);
     for (merge, left) in factors.merges.iter().zip((1..factors.count).rev()) {
         let [first, second] =
             merge.factors.each_ref().map(|side| Cell::text(words::names(side, 4)));

@@ -126,7 +126,9 @@ fn remarks(Step { change, ties, .. }: &Step, number: usize) -> Vec<String> {
     let unknown = (!change.identified).then(|| {
         format!("Change {number} joins branches so close that neither its direction nor its share is identified. The model has a residual correlation for it.")
     });
-    let is_reversed = ties.iter().any(|other| change.share.is_some() && other.to != change.to);
+    let is_reversed = ties
+        .iter()
+        .any(|other| change.share.is_some() && other.share.is_some() && other.to != change.to);
     let tied = (!ties.is_empty()).then(|| {
         let direction = if is_reversed { ", so its direction is not identified" } else { "" };
         format!(

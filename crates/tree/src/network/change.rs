@@ -17,6 +17,8 @@ pub enum ChangeKind {
     Loading,
     /// A new node on the edge above `from` is a further parent of `to`.
     Admixture,
+    /// The same in place of the last admixture that `to` has.
+    Reroute,
     /// `from`, with all below it, becomes a child of `to`.
     MoveUnder,
     /// `from`, with all below it, hangs from a new node on the edge above `to`.
@@ -82,7 +84,7 @@ impl Network {
             return Err(TreeError::TooManyTerms(graph.terms.len()));
         }
         graph.children_first()?;
-        if change.is_move() {
+        if change.is_move() || kind == ChangeKind::Reroute {
             graph.remove_idle_nodes();
             graph.merge_two_way_top();
         }
@@ -166,6 +168,14 @@ impl Graph {
                     source,
                     whole.map(|value| value * FIRST_SHARE),
                 ));
+            }
+            ChangeKind::Reroute => {
+                let old = self
+                    .terms
+                    .iter()
+                    .rposition(|term| term.kind == TermKind::Admixture && term.to == to)?;
+                let (value, source) = (self.terms.remove(old).value, self.split_edge(from)?);
+                self.terms.push(link(TermKind::Admixture, source, value));
             }
             ChangeKind::MoveUnder | ChangeKind::MoveBeside => {
                 let parent = if kind == ChangeKind::MoveUnder { to } else { self.split_edge(to)? };

@@ -12,7 +12,13 @@ impl Network {
         let sum = |nodes: &[usize]| nodes.iter().map(|&node| &names[node]).join(" + ");
         let mut lines = Vec::new();
         let hidden = (m..self.nodes()).filter(|&node| !self.children(node).is_empty());
-        lines.extend(hidden.map(|node| format!("{} =~ {}", names[node], sum(self.children(node)))));
+        // Two correlated factors are kept as a tree, but written side by side.
+        let beside = self.as_tree().and_then(|tree| tree.outside_root).filter(|&node| node >= m);
+        let below = |node: usize| {
+            self.children(node).iter().copied().filter(|&child| Some(child) != beside).collect_vec()
+        };
+        let in_order = hidden.sorted_by_key(|&node| Some(node) == beside);
+        lines.extend(in_order.map(|node| format!("{} =~ {}", names[node], sum(&below(node)))));
         for (node, name) in names.iter().enumerate().skip(m) {
             let further = self.linked_children(node).collect_vec();
             lines.extend((!further.is_empty()).then(|| format!("{name} =~ {}", sum(&further))));
