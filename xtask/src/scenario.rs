@@ -73,8 +73,14 @@ impl Scenario {
     }
 
     pub fn rows(&self, model: &Model, seed: Seed) -> Rows {
+        self.shifted_rows(model, &[], seed)
+    }
+
+    /// The same with something added to each cell before it is cut or left out.
+    pub fn shifted_rows(&self, model: &Model, shifts: &[f64], seed: Seed) -> Rows {
         let (m, mut stream) = (model.tree().leaves(), seed.child("rows", 2).stream(0));
         let mut values = self.hidden(model, &mut stream);
+        values.iter_mut().zip(shifts).for_each(|(value, shift)| *value += shift);
         for row in values.chunks_mut(m) {
             let is_high = row[0] > 0.0;
             for (x, cuts) in

@@ -1,6 +1,6 @@
 //! What every answer has: its settings, its notes and its sample.
 
-use crate::{Description, Idiom, Note, Reason, Settings, Worded};
+use crate::{CovariateInfo, Description, Idiom, Note, Reason, Settings, Worded};
 use itertools::Itertools;
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
@@ -121,6 +121,9 @@ pub struct SampleInfo {
     pub gaps: usize,
     /// The clusters or blocks, where rows are not taken as independent.
     pub independent_groups: Option<usize>,
+    /// What was allowed for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub covariates: Vec<CovariateInfo>,
     /// The levels that the items were found to have.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub levels: Vec<Levels>,
@@ -148,6 +151,7 @@ impl SampleInfo {
             rows_read: 0,
             gaps: 0,
             independent_groups: None,
+            covariates: Vec::new(),
             levels: Vec::new(),
             labels: BTreeMap::new(),
         }

@@ -1,9 +1,9 @@
 //! The variables of one analysis, once they have been chosen.
 
-use crate::{AnalysisError, Conflict, Control, Note, Settings, prepare};
+use crate::{AnalysisError, Conflict, Control, Covariate, Note, Settings, prepare};
 use gltm_fit::{Estimate, FitError};
 use gltm_frame::{AnswerScale, Labels};
-use gltm_stats::{Rows, Sample};
+use gltm_stats::{Rows, Sample, SampleError};
 use std::collections::BTreeMap;
 
 /// The variables of one analysis. [`run`](crate::run) chooses them from a frame; a caller who has
@@ -12,6 +12,9 @@ use std::collections::BTreeMap;
 pub struct Dataset {
     pub(crate) numbers: Numbers,
     pub(crate) clusters: Option<Labels>,
+    pub(crate) covariates: Vec<(String, Covariate)>,
+    /// The places among the rows read of those that are left, once any has been dropped.
+    pub(crate) kept: Option<Vec<usize>>,
     /// Other columns, which may name the rows or mark their clusters.
     pub(crate) unused: Vec<UnusedColumn>,
     /// The levels of the variables that have few.
@@ -57,6 +60,8 @@ impl Dataset {
         Self {
             numbers,
             clusters: None,
+            covariates: Vec::new(),
+            kept: None,
             unused: Vec::new(),
             scales: Vec::new(),
             labels: BTreeMap::new(),
@@ -75,6 +80,26 @@ impl Dataset {
         }
     }
 
+    /// Allows for one more column. Rows in which it has a gap are left out.
+    pub fn with_covariate(
+        mut self,
+        name: &str,
+        covariate: Covariate,
+    ) -> Result<Self, AnalysisError> {
+        match &self.numbers {
+            Numbers::Rows(rows) if rows.n() == covariate.len() => {
+                self.covariates.push((name.into(), covariate))
+            }
+            Numbers::Rows(rows) => {
+                return Err(
+                    SampleError::Shape { values: covariate.len(), variables: rows.n() }.into()
+                );
+            }
+            _ => return Err(Conflict::MatrixHasNoRows.into()),
+        }
+        Ok(self)
+    }
+
     pub(crate) fn n(&self) -> usize {
         match &self.numbers {
             Numbers::Rows(rows) => rows.n(),
@@ -90,6 +115,10 @@ impl Dataset {
         let all_labels =
             self.clusters.iter_mut().chain(self.unused.iter_mut().map(|column| &mut column.labels));
         all_labels.for_each(|labels| *labels = labels.take(kept));
+        self.covariates.iter_mut().for_each(|(_, covariate)| *covariate = covariate.take(kept));
+        self.kept = Some(
+            kept.iter().map(|&row| self.kept.as_ref().map_or(row, |before| before[row])).collect(),
+        );
         Ok(())
     }
 

@@ -37,6 +37,10 @@ pub struct Candidate {
     pub given: Option<usize>,
     /// The log-likelihood.
     pub log_likelihood: f64,
+    /// Akaike's criterion; `None` for items.
+    pub aic: Option<f64>,
+    /// Schwarz's criterion, likewise.
+    pub bic: Option<f64>,
     /// The likelihood ratio statistic.
     pub chi_square: Option<f64>,
     /// Its degrees of freedom.
@@ -189,6 +193,8 @@ impl Exploration {
                 topology: tree.topology().to_string(),
                 given: given.iter().position(|other| *other == shape).map(|place| place + 1),
                 log_likelihood: judged.fit.log_likelihood(),
+                aic: judged.fit.aic(),
+                bic: judged.fit.bic(),
                 chi_square: indices.chi_square,
                 df: indices.df,
                 p_value: judged.p_value(),

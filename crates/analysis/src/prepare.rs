@@ -14,6 +14,8 @@ pub(crate) struct Prepared {
     pub sample: SampleInfo,
     pub evidence: Evidence,
     pub notes: Vec<Note>,
+    /// The places of the rows used among those read, unless they are all.
+    pub kept: Option<Vec<usize>>,
 }
 
 /// For commands that fit a model.
@@ -40,6 +42,9 @@ pub(crate) fn for_evidence(
     if dataset.clusters.is_some() || settings.block.is_some() {
         return Err(Conflict::AssumesIndependence.into());
     }
+    if !dataset.covariates.is_empty() {
+        return Err(Conflict::NotForCommand(Opt::Covariates).into());
+    }
     if estimates_items && sample.kind.has_items {
         let (estimate, prepared) = estimate(dataset, sample, settings, control)?;
         return Ok((Some(estimate), prepared));
@@ -51,7 +56,7 @@ pub(crate) fn for_evidence(
         Numbers::Moments(moments) | Numbers::Matrix(moments) => (Some(moments), None),
     };
     let evidence = Evidence::new(complete.as_ref(), rows, &sample, settings);
-    Ok((None, Prepared { sample, evidence, notes: dataset.notes }))
+    Ok((None, Prepared { sample, evidence, notes: dataset.notes, kept: dataset.kept }))
 }
 
 /// Checks a dataset against the tree and the settings, and drops the rows that are not to be used.
@@ -68,6 +73,10 @@ fn admit(
     if let Some(transform) = settings.transform {
         transform.apply(&mut dataset, settings.scale)?;
     }
+    if settings.zero_mean && !dataset.covariates.is_empty() {
+        return Err(Conflict::Both(Opt::ZeroMean, Opt::Covariates).into());
+    }
+    drop_rows_without_covariates(&mut dataset)?;
     drop_rows_with_gaps(&mut dataset, settings.listwise)?;
     let (kind, gaps) = match &dataset.numbers {
         Numbers::Moments(_) => (Description::CONTINUOUS, 0),
@@ -89,11 +98,29 @@ fn admit(
         n: dataset.n(),
         rows_read,
         gaps,
+        covariates: dataset
+            .covariates
+            .iter()
+            .map(|(name, covariate)| covariate.info(name))
+            .collect(),
         levels,
         labels,
         ..SampleInfo::new(variables, kind)
     };
     Ok((dataset, sample))
+}
+
+fn drop_rows_without_covariates(dataset: &mut Dataset) -> Result<(), AnalysisError> {
+    let is_known =
+        |&row: &usize| dataset.covariates.iter().all(|(_, covariate)| covariate.is_known(row));
+    let dropped = (0..dataset.covariates.first().map_or(0, |first| first.1.len()))
+        .filter(|row| !is_known(row))
+        .count();
+    if dropped > 0 {
+        dataset.keep_rows(&Vec::from_iter((0..dataset.n()).filter(is_known)))?;
+        dataset.notes.push(InputNote::CovariatesLacking(dropped).into());
+    }
+    Ok(())
 }
 
 fn drop_rows_with_gaps(dataset: &mut Dataset, listwise: bool) -> Result<(), AnalysisError> {
@@ -149,7 +176,7 @@ fn estimate(
     control: Control,
 ) -> Result<(Estimate, Prepared), AnalysisError> {
     tracing::debug!(n = sample.n, kind = sample.kind.name, "estimating the correlations");
-    let Dataset { numbers, clusters, unused, mut notes, .. } = dataset;
+    let Dataset { numbers, clusters, covariates, kept, unused, mut notes, .. } = dataset;
     let dependence = match (clusters, settings.block) {
         (Some(_), Some(_)) => return Err(Conflict::Both(Opt::Cluster, Opt::Block).into()),
         (Some(labels), None) => Some(Dependence::Clusters(labels.levels().codes)),
@@ -163,14 +190,17 @@ fn estimate(
     };
     let of_rows = RowSettings {
         dependence,
+        covariates: crate::covariates::span(&covariates)?,
         groupings: tried.iter().map(grouping).collect(),
         ..row_settings(settings)
     };
     let (estimate, rows_with_gaps, skew) = match numbers {
         Numbers::Rows(rows) => {
-            let kept = (sample.gaps > 0).then(|| rows.clone());
+            let with_gaps = (sample.gaps > 0).then(|| rows.clone());
             let skew = settings.transform.is_none().then(|| Transform::for_skew(&rows)).flatten();
-            (Estimate::from_rows(rows, &of_rows, control)?, kept, skew)
+            let estimate = Estimate::from_rows(rows, &of_rows, control)?;
+            let with_gaps = with_gaps.map(|rows| estimate.residuals().unwrap_or(rows));
+            (estimate, with_gaps, skew)
         }
         Numbers::Moments(matrix) | Numbers::Matrix(matrix) => {
             (Estimate::from_matrix(&matrix)?, None, None)
@@ -180,5 +210,5 @@ fn estimate(
     sample.independent_groups = is_dependent.then(|| estimate.independent_units());
     notes.extend(noticed::notes(&estimate, skew, &unused));
     let evidence = Evidence::new(estimate.complete(), rows_with_gaps, &sample, settings);
-    Ok((estimate, Prepared { sample, evidence, notes }))
+    Ok((estimate, Prepared { sample, evidence, notes, kept }))
 }

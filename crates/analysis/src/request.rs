@@ -19,6 +19,10 @@ pub struct Request {
     pub prune: bool,
     /// The column whose equal values mark rows that may depend on each other.
     pub cluster: Option<String>,
+    /// The columns to allow for. Text is categorical, and so is a name written as `factor(name)`.
+    pub covariates: Vec<String>,
+    /// Columns, each with the leaf that it is a sample of, in either order.
+    pub samples: Vec<[String; 2]>,
     /// The frame is a covariance or correlation matrix of this many rows.
     pub n: Option<usize>,
     /// How to read the frame.
@@ -34,6 +38,8 @@ pub enum Command {
     Test,
     /// A tree's edges.
     Fit,
+    /// Each row's estimate of each hidden node.
+    Scores,
     /// The best trees.
     Search(SearchOptions),
     /// Groups of variables under freely correlated factors.
@@ -109,7 +115,18 @@ impl Request {
             // Their lists are all that these commands show.
             settings.top = 10;
         }
-        let (trees, columns, reading) = Default::default();
-        Self { command, trees, columns, prune: false, cluster: None, n: None, reading, settings }
+        let (trees, columns, covariates, samples, reading) = Default::default();
+        Self {
+            command,
+            trees,
+            columns,
+            covariates,
+            samples,
+            prune: false,
+            cluster: None,
+            n: None,
+            reading,
+            settings,
+        }
     }
 }

@@ -3,7 +3,7 @@
 use crate::select::{self, Need, Trees};
 use crate::{AnalysisError, Answer, Command, Conflict, Control, Frame, Opt, Request};
 use crate::{ConstraintsBody, CvaBody, FitBody, PosteriorBody, SearchBody, TestBody, TetradsBody};
-use crate::{FactorsBody, MendBody};
+use crate::{FactorsBody, MendBody, ScoresBody};
 use gltm_tree::{AsNetwork, Network};
 use serde::Serialize;
 
@@ -15,6 +15,8 @@ pub enum Outcome {
     Test(Box<Answer<TestBody>>),
     /// Of [`Command::Fit`].
     Fit(Box<Answer<FitBody>>),
+    /// Of [`Command::Scores`].
+    Scores(Box<Answer<ScoresBody>>),
     /// Of [`Command::Search`].
     Search(Box<Answer<SearchBody>>),
     /// Of [`Command::Factors`].
@@ -44,7 +46,7 @@ pub fn run(frame: &Frame, request: &Request, control: Control) -> Result<Outcome
 fn carry_out(frame: &Frame, request: &Request, control: Control) -> Result<Outcome, AnalysisError> {
     let settings = &request.settings;
     settings.check()?;
-    let trees = Trees::new(&request.trees)?;
+    let trees = Trees::new(&request.trees)?.with_map(&request.samples)?;
     if !matches!(request.command, Command::Test) {
         trees.at_most_one()?;
     }
@@ -58,6 +60,11 @@ fn carry_out(frame: &Frame, request: &Request, control: Control) -> Result<Outco
             let (dataset, trees) = variables(trees, Need::Rows)?;
             let tree = trees.first().ok_or(Conflict::Needed(Opt::Tree))?;
             Outcome::Fit(crate::fit(dataset, tree, settings, control)?.into())
+        }
+        Command::Scores => {
+            let (dataset, trees) = variables(trees, Need::Rows)?;
+            let tree = trees.first().ok_or(Conflict::Needed(Opt::Tree))?;
+            Outcome::Scores(crate::scores(dataset, tree, settings, control)?.into())
         }
         Command::Search(options) => {
             let (dataset, trees) = variables(trees, Need::Rows)?;

@@ -13,6 +13,7 @@ pub fn run(cli: &Cli) -> Result<ExitCode> {
     let job = match &cli.command {
         Flags::Test(flags) => request::test(flags, cli.seed),
         Flags::Fit(flags) => request::fit(flags, cli.seed),
+        Flags::Scores(flags) => request::scores(flags, cli.seed),
         Flags::Search(flags) => request::search(flags, cli.seed),
         Flags::Mend(flags) => request::mend(flags, cli.seed),
         Flags::Posterior(flags) => request::posterior(flags, cli.seed),
@@ -32,12 +33,13 @@ pub fn run(cli: &Cli) -> Result<ExitCode> {
 }
 
 fn carry_out(job: Job, cli: &Cli) -> Result<Outcome> {
-    let Job { mut request, data, labels, trees, files, newick } = job;
+    let Job { mut request, data, labels, samples, trees, files, newick } = job;
     let no_files = Files::default();
     let inputs: Vec<&Path> =
-        data.into_iter().chain(labels).chain(trees.iter().map(Path::new)).collect();
+        data.into_iter().chain(labels).chain(samples).chain(trees.iter().map(Path::new)).collect();
     let output = Output::new(cli.json, files.unwrap_or(&no_files), newick, &inputs)?;
     request.trees = trees.iter().map(|argument| request::tree(argument)).collect::<Result<_>>()?;
+    request.samples = samples.map(request::samples).transpose()?.unwrap_or_default();
     let mut frame = data.map_or(Ok(Frame::empty()), request::frame)?;
     if let Some(labels) = labels {
         frame = frame.with_labels(request::frame(labels)?);
@@ -51,6 +53,6 @@ fn carry_out(job: Job, cli: &Cli) -> Result<Outcome> {
         _ if frame.is_empty() => anyhow!(fault.words(FLAGS)),
         _ => anyhow!("{}: {}", frame.name(), fault.words(FLAGS)),
     })?;
-    output.deliver(&outcome)?;
+    output.deliver(&outcome, cli.quiet)?;
     Ok(outcome)
 }

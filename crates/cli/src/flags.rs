@@ -66,6 +66,9 @@ Examples:
     /// Edge correlations, standard errors and the implied matrix
     #[command(after_help = "Example:\n  gltm fit scores.csv --tree model.nwk --newick fitted.nwk")]
     Fit(Fit),
+    /// Each row's estimate of each hidden node, as CSV on stdout
+    #[command(after_help = "Example:\n  gltm scores survey.csv --tree model.lav > scores.csv")]
+    Scores(Scores),
     /// The best trees, with support for each edge; or the factors of a questionnaire
     #[command(after_help = "\
 Examples:
@@ -153,6 +156,9 @@ pub struct Data {
     /// DATA is a covariance or correlation matrix of this many rows
     #[arg(long, value_parser = clap::value_parser!(u64).range(3..=1_000_000_000))]
     pub n: Option<u64>,
+    /// A table of two columns: each column of DATA, and the leaf that it is a sample of
+    #[arg(long, value_name = "FILE", requires = "tree")]
+    pub samples: Option<PathBuf>,
     /// Drop the rows that have a gap, instead of using every observed value
     #[arg(long, value_name = "HOW")]
     pub missing: Option<Missing>,
@@ -171,8 +177,11 @@ pub struct Data {
 }
 
 #[derive(Args, Default)]
-#[command(next_help_heading = "Dependent rows")]
+#[command(next_help_heading = "Covariates and dependent rows")]
 pub struct Dependence {
+    /// Columns to allow for. Text is categorical, and factor(COL) makes numbers so
+    #[arg(long, value_delimiter = ',', value_name = "A,B,..", conflicts_with_all = ["n", "zero_mean"])]
+    pub covariates: Vec<String>,
     /// Rows with the same value in this column may depend on each other
     #[arg(long, value_name = "COL", conflicts_with_all = ["block", "n"])]
     pub cluster: Option<String>,
@@ -345,6 +354,16 @@ pub struct Fit {
     pub dependence: Dependence,
     #[command(flatten)]
     pub files: Files,
+}
+
+#[derive(Args)]
+pub struct Scores {
+    #[arg(long, help = TREE)]
+    pub tree: String,
+    #[command(flatten)]
+    pub data: Data,
+    #[command(flatten)]
+    pub dependence: Dependence,
 }
 
 #[derive(Args)]

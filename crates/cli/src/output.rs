@@ -82,7 +82,7 @@ impl<'a> Output<'a> {
     }
 
     /// Saves what was asked for, and then prints the answer.
-    pub fn deliver(&self, outcome: &Outcome) -> Result<()> {
+    pub fn deliver(&self, outcome: &Outcome, quiet: bool) -> Result<()> {
         tracing::debug!("writing");
         let tree = match outcome {
             Outcome::Fit(answer) => Some(&answer.body.fit.network),
@@ -93,9 +93,16 @@ impl<'a> Output<'a> {
         };
         let wants_page = self.files.report.is_some() || self.files.export.is_some();
         self.save(tree, wants_page.then(|| outcome.page(&self.source, Detail::Full)))?;
-        let text = match self.json {
-            true => serde_json::to_string_pretty(outcome)? + "\n",
-            false => outcome.page(&self.source, Detail::Screen).to_text(),
+        let on_screen = || outcome.page(&self.source, Detail::Screen).to_text();
+        let text = match outcome {
+            _ if self.json => serde_json::to_string_pretty(outcome)? + "\n",
+            Outcome::Scores(answer) => {
+                if !quiet {
+                    remark(on_screen().trim_end());
+                }
+                gltm_report::scores_csv(&answer.body)
+            }
+            _ => on_screen(),
         };
         print(&text).map(drop)
     }

@@ -1,12 +1,14 @@
 //! From flags to a request, and back from a request's options to flags.
 
 use crate::flags::{self, Files, Levels, Mark, Set};
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use gltm_analysis::blocks::{TetradOptions, TetradSet};
 use gltm_analysis::{
     Command, ConstraintsOptions, CurveColumns, CvaOptions, Frame, Given, Idiom, MendOptions, Opt,
 };
-use gltm_analysis::{PosteriorOptions, Reading, Request, Scale, SearchOptions, Transform, Worded};
+use gltm_analysis::{
+    PosteriorOptions, Reading, Request, SILENT, Scale, SearchOptions, Transform, Worded,
+};
 use gltm_io::{Decimal, FrameError, Input};
 use std::path::Path;
 
@@ -38,6 +40,7 @@ pub struct Job<'a> {
     pub request: Request,
     pub data: Option<&'a Path>,
     pub labels: Option<&'a Path>,
+    pub samples: Option<&'a Path>,
     /// Each a file or a tree's text.
     pub trees: &'a [String],
     pub files: Option<&'a Files>,
@@ -70,13 +73,16 @@ impl<'a> Job<'a> {
             ..Request::new(command, seed)
         };
         request.settings.idiom = FLAGS;
-        Self { request, trees, data: None, labels: None, files: None, newick: None }
+        Self { request, trees, data: None, labels: None, samples: None, files: None, newick: None }
     }
 
     /// For a command on rows or on a sample's matrix.
     fn on(data: &'a flags::Data, command: Command, seed: u64, trees: &'a [String]) -> Self {
-        let mut job =
-            Self { data: Some(&data.data), ..Self::new(command, seed, &data.reading, trees) };
+        let mut job = Self {
+            data: Some(&data.data),
+            samples: data.samples.as_deref(),
+            ..Self::new(command, seed, &data.reading, trees)
+        };
         job.request.n = data.n.map(|n| n as usize);
         let settings = &mut job.request.settings;
         (settings.zero_mean, settings.listwise) = (data.zero_mean, data.missing.is_some());
@@ -95,6 +101,7 @@ impl<'a> Job<'a> {
     }
 
     fn dependence(mut self, flags: &flags::Dependence) -> Self {
+        self.request.covariates = flags.covariates.clone();
         self.request.cluster = flags.cluster.clone();
         self.request.settings.block = flags.block.map(|rows| rows as usize);
         self
@@ -130,6 +137,11 @@ pub fn fit(flags: &flags::Fit, seed: u64) -> Job<'_> {
         newick: Some(&flags.newick),
         ..job.dependence(&flags.dependence)
     }
+}
+
+pub fn scores(flags: &flags::Scores, seed: u64) -> Job<'_> {
+    Job::on(&flags.data, Command::Scores, seed, std::slice::from_ref(&flags.tree))
+        .dependence(&flags.dependence)
 }
 
 pub fn search(flags: &flags::Search, seed: u64) -> Job<'_> {
@@ -204,6 +216,22 @@ pub fn frame(path: &Path) -> Result<Frame> {
         false => Input::file(path),
     };
     Ok(input.map_err(worded)?.into_frame())
+}
+
+/// The first two cells of each line of a table, which may or may not begin with a header.
+pub fn samples(path: &Path) -> Result<Vec<[String; 2]>> {
+    let frame = frame(path)?;
+    let table = frame
+        .table(&Reading { header: true, as_is: true, ..Reading::default() })
+        .map_err(worded)?;
+    let [first, second, ..] = table.names() else {
+        bail!("{}: --samples needs two columns", path.display())
+    };
+    let columns = table.read_labels(&[0, 1], SILENT).map_err(worded)?;
+    let lines = [(first.as_str(), second.as_str())]
+        .into_iter()
+        .chain(columns[0].iter().zip(columns[1].iter()));
+    Ok(lines.map(|(first, second)| [first.into(), second.into()]).collect())
 }
 
 /// Reads an argument of --tree as a file or as text.

@@ -20,6 +20,9 @@ pub enum FitError {
     /// Clusters or blocks do not suit the data.
     #[error("clusters and blocks need rows, each with one cluster, and at least one row a block")]
     Dependence,
+    /// Scores were asked of a matrix.
+    #[error("scores need rows, which a matrix does not have")]
+    NoRows,
     /// Ordinal items were said to have mean zero.
     #[error("ordinal items have no known mean")]
     ItemsWithZeroMean,

@@ -89,9 +89,19 @@ pub fn test(fit: &Fit, settings: &TestSettings) -> Result<Test, FitError> {
 /// The standard error of each edge and link. The edges' hold any bound that the fit has reached. The
 /// links' do not, since an admixture whose source has slid to the end of its edge is far from certain.
 pub fn standard_errors(fit: &Fit, control: Control) -> Result<StandardErrors, FitError> {
-    let mut errors = errors_in(fit, View::new(fit), control)?;
+    standard_errors_with(fit, &[], control)
+}
+
+/// The same, and those of some numbers that are derived from the standardised terms. Each is given by
+/// its derivative in every term.
+pub fn standard_errors_with(
+    fit: &Fit,
+    derived: &[Vec<f64>],
+    control: Control,
+) -> Result<StandardErrors, FitError> {
+    let mut errors = errors_in(fit, View::new(fit), derived, control)?;
     if let Some(system) = fit.model().system().filter(|_| !fit.bounded_nodes().is_empty()) {
-        let free = errors_in(fit, linked::directions::view(fit, system, false), control)?;
+        let free = errors_in(fit, linked::directions::view(fit, system, false), &[], control)?;
         for link in fit.network().links() {
             (errors.usual[link], errors.robust[link]) = (free.usual[link], free.robust[link]);
         }
@@ -103,9 +113,13 @@ pub fn standard_errors(fit: &Fit, control: Control) -> Result<StandardErrors, Fi
 fn errors_in(
     fit: &Fit,
     View { directions, reported, .. }: View,
+    derived: &[Vec<f64>],
     control: Control,
 ) -> Result<StandardErrors, FitError> {
-    let of_free = flip::standard_errors(&hypothesis(fit, directions)?, control)?;
+    let derivative =
+        |place: usize, k: usize| derived[k].get(reported[place]).copied().unwrap_or(0.0);
+    let derivatives = Matrix::from_fn(reported.len(), derived.len(), derivative);
+    let of_free = flip::standard_errors(&hypothesis(fit, directions)?, &derivatives, control)?;
     let (is_lost, terms) = (structurally_undetermined(fit), fit.network().terms().len());
     let by_term = |errors: &[Option<f64>]| {
         let mut all = vec![None; 2 * terms];
@@ -117,7 +131,8 @@ fn errors_in(
         (all, shares)
     };
     let (usual, shares) = by_term(&of_free.usual);
-    Ok(StandardErrors { usual, shares, robust: by_term(&of_free.robust).0, ..of_free })
+    let derived = of_free.usual[reported.len()..].to_vec();
+    Ok(StandardErrors { usual, shares, derived, robust: by_term(&of_free.robust).0, ..of_free })
 }
 
 /// For each edge and link, whether the pairs that are never observed together leave it open, whatever

@@ -99,6 +99,27 @@ impl Fit {
         self.standard_log_likelihood - units
     }
 
+    /// Akaike's criterion, −2 ln L + 2k; `None` for items, whose pairwise likelihood has none.
+    ///
+    /// As in lavaan, k counts the terms and the variances; and with gaps or covariates, the means and slopes.
+    pub fn aic(&self) -> Option<f64> {
+        self.penalised(2.0)
+    }
+
+    /// Schwarz's criterion, −2 ln L + k ln n, likewise.
+    pub fn bic(&self) -> Option<f64> {
+        self.penalised((self.estimate.n() as f64).ln())
+    }
+
+    fn penalised(&self, price: f64) -> Option<f64> {
+        let estimate = Some(&self.estimate).filter(|estimate| !estimate.description().has_items)?;
+        let has_means = estimate.has_means()
+            && (estimate.kind().has_own_likelihood() || estimate.covariates() > 0);
+        let count = self.network().terms().len()
+            + estimate.m() * (1 + usize::from(has_means) + estimate.covariates());
+        Some(price * count as f64 - 2.0 * self.log_likelihood())
+    }
+
     /// Whether a term is estimated at ±1, and could not be larger.
     pub fn at_bound(&self, term: usize) -> bool {
         let Some(own) = self.network().terms().get(term) else { return false };

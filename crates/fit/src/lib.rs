@@ -23,6 +23,7 @@
 //! ```
 
 mod changes;
+mod constructs;
 mod dependence;
 mod error;
 mod estimate;
@@ -33,16 +34,24 @@ mod groups;
 mod indices;
 mod linked;
 mod ml;
+mod nested;
+mod scores;
 mod search;
+mod stand_in;
 
 pub use changes::{Proposal, Scout, changed_term};
+pub use constructs::{Construct, Constructs, Loading};
 pub use dependence::{Dependence, FEWEST_CLUSTERS, Grouping, Noticed};
 pub use error::FitError;
 pub use estimate::{Description, Estimate, Remark, RowSettings, Scale};
-pub use findings::{EdgeFinding, Test, standard_errors, structurally_undetermined, test};
+pub use findings::{
+    EdgeFinding, Test, standard_errors, standard_errors_with, structurally_undetermined, test,
+};
 pub use fit::{Fit, fit};
 pub use flip::{ALPHAS, Finding, MIN_UNITS, Sensitivity, StandardErrors, TestSettings};
 pub use groups::{Count, Groups, Merge, merges};
 pub use indices::Indices;
 pub use linked::rank::check_identified;
+pub use nested::{is_nested, test_nested};
+pub use scores::{NodeScores, node_scores};
 pub use search::{Support, improve, neighbours, search, support};

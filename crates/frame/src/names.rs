@@ -40,6 +40,28 @@ pub fn find(wanted: &[impl AsRef<str>], available: &[impl AsRef<str>]) -> Vec<Op
     found
 }
 
+/// For each of the `available` names that no wanted one matches, the wanted one that is its stem and has
+/// no match itself. A stem ends at punctuation, or where digits follow a letter, and the longest counts.
+///
+/// ```
+/// let stems = gltm_frame::names::stems(&["Pan", "x1"], &["pan_kidney", "Pan2", "Panda", "x10"]);
+/// assert_eq!(stems, [Some(0), Some(0), None, None]);
+/// ```
+pub fn stems(wanted: &[impl AsRef<str>], available: &[impl AsRef<str>]) -> Vec<Option<usize>> {
+    let spell = |name: &str| name.replace('_', " ").to_lowercase().nfc().collect::<String>();
+    let found = find(wanted, available);
+    let open: HashMap<String, usize> =
+        found.iter().positions(Option::is_none).map(|k| (spell(wanted[k].as_ref()), k)).collect();
+    let stem = |(at, name): (usize, String)| {
+        let ends = name.char_indices().tuple_windows().filter(|((_, last), (_, next))| {
+            !next.is_alphanumeric() || last.is_alphabetic() && next.is_numeric()
+        });
+        let longest = ends.filter_map(|(_, (end, _))| open.get(&name[..end]).copied()).last();
+        longest.filter(|_| !found.contains(&Some(at)))
+    };
+    available.iter().map(|name| spell(name.as_ref())).enumerate().map(stem).collect()
+}
+
 /// Names that [`find`] did not find, and what was left on the other side.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mismatch {

@@ -108,6 +108,20 @@ impl<'a> Table<'a> {
         all
     }
 
+    /// Whether a column holds categories: text, a kind of group by its name, or codes with labels.
+    pub fn has_categories(&self, column: usize) -> bool {
+        let is_coded = |head: &Head| {
+            roles::names_group(&head.name)
+                || head
+                    .values
+                    .iter()
+                    .all(|value| head.value_labels.iter().any(|level| level.0 == *value))
+        };
+        self.heads.get(column).is_some_and(|head| {
+            self.roles[column] == Role::Text || self.has_words(column) || is_coded(head)
+        })
+    }
+
     /// The first cells of the first column of text, which may be the names of the rows.
     pub fn row_names(&self) -> &[String] {
         let column =

@@ -18,6 +18,9 @@ pub struct Figure {
 pub(crate) enum Block {
     Verdict(String),
     Heading(String),
+    /// What follows, up to the next [`Block::Unfold`], is hidden on a page until it is asked for.
+    Fold(String),
+    Unfold,
     Paragraph(String),
     Item(String),
     Verbatim(Vec<String>),
@@ -48,6 +51,13 @@ impl Document {
     /// Starts a section.
     pub fn heading(&mut self, text: impl AsRef<str>) {
         self.blocks.push(Block::Heading(printable(text.as_ref())));
+    }
+
+    /// Adds a section that a page keeps folded.
+    pub fn folded(&mut self, title: impl AsRef<str>, fill: impl FnOnce(&mut Self)) {
+        self.blocks.push(Block::Fold(printable(title.as_ref())));
+        fill(self);
+        self.blocks.push(Block::Unfold);
     }
 
     /// Adds a paragraph.
@@ -109,7 +119,8 @@ impl Document {
             |text: &str| textwrap::fill(text, textwrap::Options::new(100).break_words(false));
         let block = |block: &Block| match block {
             Block::Verdict(text) => format!("\n**{text}**\n"),
-            Block::Heading(text) => format!("\n## {text}\n"),
+            Block::Unfold => String::new(),
+            Block::Heading(text) | Block::Fold(text) => format!("\n## {text}\n"),
             Block::Paragraph(text) => format!("\n{}\n", wrap(text)),
             Block::Item(text) => format!("\n- {}\n", wrap(text).replace('\n', "\n  ")),
             Block::Verbatim(lines) => format!("\n```text\n{}\n```\n", lines.join("\n")),

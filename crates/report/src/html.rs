@@ -10,6 +10,8 @@ impl Document {
         let block = |block: &Block| match block {
             Block::Verdict(text) => context! { kind => "verdict", text => text.as_str() },
             Block::Heading(text) => context! { kind => "heading", text => text.as_str() },
+            Block::Fold(text) => context! { kind => "fold", text => text.as_str() },
+            Block::Unfold => context! { kind => "unfold" },
             Block::Paragraph(text) => context! { kind => "paragraph", text => text.as_str() },
             Block::Item(text) => context! { kind => "item", text => text.as_str() },
             Block::Verbatim(lines) => context! { kind => "verbatim", text => lines.join("\n") },

@@ -21,7 +21,7 @@ impl Document {
         for block in &self.blocks {
             match block {
                 Block::Verdict(text) => lines.push(wrap(text, "", "")),
-                Block::Heading(text) => {
+                Block::Heading(text) | Block::Fold(text) => {
                     lines.extend([String::new(), wrap(text, "", "")]);
                     indent = "  ";
                 }
@@ -29,7 +29,7 @@ impl Document {
                 Block::Item(text) => lines.push(wrap(text, "  - ", "    ")),
                 Block::Verbatim(own) => lines.extend(own.iter().map(|line| format!("  {line}"))),
                 Block::Table(table) => lines.extend(aligned(table)),
-                Block::Figure(_) => (),
+                Block::Figure(_) | Block::Unfold => (),
             }
         }
         lines.join("\n").trim_start_matches('\n').to_owned() + "\n"

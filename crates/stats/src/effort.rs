@@ -35,6 +35,11 @@ pub mod fitting {
     /// The unused columns that are tried as labels of clusters.
     pub const TRIED_LABELS: usize = 12;
 
+    /// The evenly spaced rows whose covariates stand for those of all.
+    pub fn watched_for_covariates(m: usize) -> usize {
+        super::share(4_000_000, m, 2).clamp(200, 2000)
+    }
+
     /// Steps towards the joint estimate of items under skip logic.
     pub const JOINT_STEPS: usize = 80;
 
@@ -118,6 +123,21 @@ pub mod testing {
     pub fn pattern_groups(m: usize) -> usize {
         share(100_000_000, m, 3).clamp(1, 2000)
     }
+
+    /// Up to this many given models, each nested pair is tested.
+    pub const NESTED_MODELS: usize = 10;
+    /// The most terms of such a model.
+    pub const NESTED_TERMS: usize = 600;
+
+    /// The most flips for a nested pair, each of which takes two fits; and how many of them must pass the
+    /// data for the rest to be spared.
+    pub fn nested_flips(alpha: f64, terms: usize) -> (usize, usize) {
+        let beyond = share(20_000_000, terms, 3).clamp(2, 10);
+        (((beyond as f64 / alpha).ceil() as usize).min(20_000) - 1, 2 * beyond)
+    }
+
+    /// The named factors that get a reliability.
+    pub const CONSTRUCTS: usize = 200;
 
     /// Trees that one answer compares.
     pub fn given_trees(m: usize) -> usize {

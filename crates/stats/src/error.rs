@@ -39,6 +39,11 @@ pub enum SampleError {
         /// The variables that determine it.
         parts: Vec<String>,
     },
+    /// A variable is determined by the covariates.
+    #[error(
+        "the covariates determine `{0}`, so it has no correlations left; leave one of them out"
+    )]
+    Explained(String),
     /// The two triangles of a matrix differ.
     #[error(
         "the matrix is not symmetric: `{0}` with `{1}` is {2} on one side and {3} on the other"

@@ -15,6 +15,7 @@
 //! ```
 
 mod control;
+mod covariates;
 pub mod effort;
 mod error;
 pub mod gaps;
@@ -33,6 +34,7 @@ mod validation;
 mod wishart;
 
 pub use control::{Cancelled, Control, Progress, SILENT, Task};
+pub use covariates::Covariates;
 pub use error::SampleError;
 pub use gltm_linalg::Matrix;
 pub use listing::Listing;

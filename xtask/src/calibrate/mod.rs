@@ -4,6 +4,7 @@ mod cells;
 mod exploring;
 mod hard;
 mod links;
+mod paper;
 mod power;
 mod recovery;
 mod repairs;
@@ -50,6 +51,12 @@ pub enum Part {
     Admixture,
     /// The groups that `--factors` finds
     Factors,
+    /// True models with covariates
+    Covariates,
+    /// True models against larger ones
+    Nested,
+    /// The coverage of omega's intervals
+    Omega,
     /// Components of simulated spectrograms
     Cva,
 }
@@ -84,6 +91,9 @@ pub fn run(part: &Part, quick: bool, results: &mut Results) -> Result<()> {
         Part::Mending => repairs::links::mending(effort, results),
         Part::Admixture => repairs::admixture::run(effort, results),
         Part::Factors => repairs::groups::run(effort, results),
+        Part::Covariates => paper::covariates(effort, results),
+        Part::Nested => paper::nested(effort, results),
+        Part::Omega => paper::omega(effort, results),
         Part::Cva => exploring::cva(effort, results),
     }?;
     if let cells @ 1.. = results.pool.cells {

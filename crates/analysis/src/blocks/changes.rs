@@ -74,7 +74,7 @@ impl ChangeRow {
         let row = Self::new(base, change);
         let Some(term) = changed_term(base, change, fit.network()) else { return Ok(row) };
         let LinkRow { estimate, standard_error, interval, share, .. } =
-            LinkRow::new(fit, term, &Uncertainty::new(fit, control)?);
+            LinkRow::new(fit, term, &Uncertainty::new(fit, &[], control)?);
         Ok(Self { estimate, standard_error, interval, share: share.or(row.share), ..row })
     }
 

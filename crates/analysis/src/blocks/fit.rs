@@ -1,9 +1,9 @@
 //! A fitted tree.
 
-use super::LinkRow;
 use super::uncertainty::Uncertainty;
+use super::{LinkRow, Scales};
 use crate::{AnalysisError, Control, FitNote, Note};
-use gltm_fit::{Fit, Indices};
+use gltm_fit::{Constructs, Fit, Indices};
 use gltm_linalg::pairs;
 use gltm_tree::{Network, is_at_bound};
 use serde::Serialize;
@@ -19,6 +19,10 @@ pub struct FitBlock {
     pub df: usize,
     /// The log-likelihood in the data's units.
     pub log_likelihood: f64,
+    /// Akaike's criterion; `None` for items, whose pairwise likelihood has none.
+    pub aic: Option<f64>,
+    /// Schwarz's criterion, likewise.
+    pub bic: Option<f64>,
     /// The root mean square residual correlation.
     pub srmr: f64,
     /// The root mean square error of approximation.
@@ -46,6 +50,9 @@ pub struct FitBlock {
     /// The model with its estimates and support, for drawing.
     #[serde(skip)]
     pub network: Network,
+    /// The loadings and reliabilities, which an answer has beside this block.
+    #[serde(skip)]
+    pub scales: Scales,
     /// The nodes at the bound of what is admissible, apart from those whose edge is at ±1.
     #[serde(skip)]
     bounded: Vec<String>,
@@ -148,7 +155,8 @@ impl FitBlock {
             }
             network = tree.into();
         }
-        let uncertainty = Uncertainty::new(fit, control)?;
+        let constructs = Constructs::new(fit);
+        let uncertainty = Uncertainty::new(fit, &constructs.derivatives, control)?;
         let errors = &uncertainty.errors;
         let with_errors = |(edge, row): (usize, EdgeRow)| EdgeRow {
             standard_error: errors.usual[edge],
@@ -169,6 +177,9 @@ impl FitBlock {
             chi_square: indices.chi_square,
             df: indices.df,
             log_likelihood: fit.log_likelihood(),
+            aic: fit.aic(),
+            bic: fit.bic(),
+            scales: Scales::new(fit, constructs, &uncertainty),
             srmr: indices.srmr,
             rmsea: indices.rmsea,
             rmsea_interval: indices.rmsea_interval(),

@@ -10,8 +10,13 @@ pub(super) struct Uncertainty<'a> {
 }
 
 impl<'a> Uncertainty<'a> {
-    pub fn new(fit: &'a Fit, control: Control) -> Result<Self, AnalysisError> {
-        let errors = gltm_fit::standard_errors(fit, control)?;
+    /// `derived` has the derivatives of any further numbers.
+    pub fn new(
+        fit: &'a Fit,
+        derived: &[Vec<f64>],
+        control: Control,
+    ) -> Result<Self, AnalysisError> {
+        let errors = gltm_fit::standard_errors_with(fit, derived, control)?;
         Ok(Self { fit, errors, is_open: gltm_fit::structurally_undetermined(fit) })
     }
 
@@ -39,7 +44,7 @@ impl<'a> Uncertainty<'a> {
 
 /// The estimate ± `reach`, within [−1, 1]. An estimate that came out too strong also has too small an
 /// error, so the side towards zero goes on to where Fisher's transform puts it, or by half as much again.
-fn of_correlation(estimate: f64, reach: f64) -> (f64, f64) {
+pub(super) fn of_correlation(estimate: f64, reach: f64) -> (f64, f64) {
     let size = estimate.abs();
     let fisher = size - (size.atanh() - reach / (1.0 - size * size)).tanh();
     let (low, high) =

@@ -1,6 +1,6 @@
 //! `fit`.
 
-use crate::blocks::FitBlock;
+use crate::blocks::{Descriptive, FitBlock, Scales, describe};
 use crate::prepare::{self, Prepared};
 use crate::{AnalysisError, Answer, Control, Dataset, Settings};
 use gltm_fit::{Estimate, MIN_UNITS};
@@ -14,6 +14,11 @@ pub struct FitBody {
     pub tree: String,
     /// The fit.
     pub fit: FitBlock,
+    /// Its loadings and reliabilities.
+    #[serde(flatten)]
+    pub scales: Scales,
+    /// The variables as they were read.
+    pub descriptives: Vec<Descriptive>,
 }
 
 /// Estimates a tree's edges and links by maximum likelihood.
@@ -23,7 +28,7 @@ pub fn fit(
     settings: &Settings,
     control: Control,
 ) -> Result<Answer<FitBody>, AnalysisError> {
-    let tree = &*model.as_network();
+    let (tree, descriptives) = (&*model.as_network(), describe(&dataset));
     let (estimate, Prepared { sample, mut notes, .. }) =
         prepare::for_fitting(dataset, Some(tree), settings, control)?;
     check_rows(&estimate)?;
@@ -35,7 +40,7 @@ pub fn fit(
         [],
         notes,
         sample,
-        FitBody { tree: fit.network.to_string(), fit },
+        FitBody { tree: fit.network.to_string(), scales: fit.scales.clone(), fit, descriptives },
     ))
 }
 

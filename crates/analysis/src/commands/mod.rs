@@ -6,6 +6,7 @@ pub(crate) mod factors;
 pub(crate) mod fit;
 pub(crate) mod mend;
 pub(crate) mod posterior;
+pub(crate) mod scores;
 pub(crate) mod search;
 pub(crate) mod simulate;
 pub(crate) mod test;

@@ -56,7 +56,7 @@ pub fn posterior(
     }
     let tree = tree.map(AsNetwork::as_network);
     let tree = tree.as_deref();
-    let Prepared { sample, evidence, mut notes } =
+    let Prepared { sample, evidence, mut notes, .. } =
         prepare::for_evidence(dataset, tree, settings, false, control)?.1;
     let (m, implied) = (sample.variables.len(), tree.map(Implied::of));
     let implied = implied.as_ref();

@@ -77,7 +77,7 @@ pub fn search(
 ) -> Result<Answer<SearchBody>, AnalysisError> {
     let given = given.map(AsNetwork::as_network);
     let given = given.as_deref();
-    let (estimate, Prepared { sample, evidence, mut notes }) =
+    let (estimate, Prepared { sample, evidence, mut notes, .. }) =
         prepare::for_fitting(dataset, given, settings, control)?;
     super::fit::check_rows(&estimate)?;
     let resamples = keep(&mut notes, options.resamples_for(&estimate)?);

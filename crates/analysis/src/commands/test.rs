@@ -1,7 +1,7 @@
 //! `test`.
 
+use crate::blocks::{Comparison, Descriptive, Scales, compare, describe, explain, test_groups};
 use crate::blocks::{Explanation, FitBlock, GroupRow, Misfit, PosteriorBlock, Size, TetradsBlock};
-use crate::blocks::{explain, test_groups};
 use crate::note::{Noted, keep};
 use crate::prepare::{self, Prepared};
 use crate::{
@@ -38,6 +38,11 @@ pub struct TestBody {
     pub tree: Option<String>,
     /// Its fit, unless the rows are too few.
     pub fit: Option<FitBlock>,
+    /// Its loadings and reliabilities.
+    #[serde(flatten)]
+    pub scales: Scales,
+    /// The variables as they were read.
+    pub descriptives: Vec<Descriptive>,
     /// If it is rejected, the changes that would help most, best first.
     pub explanations: Vec<Explanation>,
     /// The size and places of its misfit.
@@ -49,6 +54,8 @@ pub struct TestBody {
     pub nearby: Option<Nearby>,
     /// The trees tested, most likely first.
     pub candidates: Vec<Candidate>,
+    /// The tests between given models that are nested.
+    pub comparisons: Vec<Comparison>,
     /// The thesis's posterior: for the tree if one was given, else of the triples alone.
     pub posterior: PosteriorBlock,
     /// The thesis's tetrad test of the tree.
@@ -104,7 +111,8 @@ pub fn test_networks(
     settings: &Settings,
     control: Control,
 ) -> Result<Answer<TestBody>, AnalysisError> {
-    let (estimate, Prepared { sample, evidence, mut notes }) =
+    let descriptives = describe(&dataset);
+    let (estimate, Prepared { sample, evidence, mut notes, .. }) =
         prepare::for_fitting(dataset, trees.first(), settings, control)?;
     let distinct = keep(&mut notes, distinct(trees)?);
     tracing::debug!(trees = distinct.len(), "fitting and testing");
@@ -141,6 +149,10 @@ pub fn test_networks(
             }
         }
     }
+    let of_given =
+        exploration.as_ref().filter(|_| !trees.is_empty()).map_or(&[][..], |all| &all.judged);
+    let comparisons =
+        compare(of_given, trees, settings, control).map(|noted| keep(&mut notes, noted))?;
     let given_tree = implied.as_ref().filter(|_| !trees.is_empty());
     let posterior =
         keep(&mut notes, PosteriorBlock::beside_verdict(&evidence, given_tree, settings, control)?);
@@ -162,6 +174,9 @@ pub fn test_networks(
         method: exploration.as_ref().map_or(Method::Given, |exploration| exploration.method),
         trees_fitted: exploration.as_ref().map_or(0, |exploration| exploration.fitted),
         tree: tree.map(Network::to_string),
+        scales: fit.as_ref().map(|fit| fit.scales.clone()).unwrap_or_default(),
+        descriptives,
+        comparisons,
         fit,
         explanations,
         misfit,

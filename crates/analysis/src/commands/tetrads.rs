@@ -41,7 +41,7 @@ pub fn tetrads(
     let tree = tree.map(AsNetwork::as_network);
     let tree = tree.as_deref();
     let options = &spelt_as(dataset.names(), options.clone())?;
-    let (estimate, Prepared { sample, evidence, mut notes }) =
+    let (estimate, Prepared { sample, evidence, mut notes, .. }) =
         prepare::for_evidence(dataset, tree, settings, true, control)?;
     if sample.variables.len() < 4 {
         return Err(AnalysisError::NoTetrads);

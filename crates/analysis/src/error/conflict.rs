@@ -21,6 +21,10 @@ pub enum Conflict {
     ColumnsBesideTree,
     /// The column of clusters is also a variable.
     ClusterIsVariable,
+    /// This covariate is also a variable.
+    CovariateIsVariable(String),
+    /// The covariates come to this many terms, too many for these rows.
+    TooManyCovariates(usize, usize),
     /// Options for reading rows were given with a matrix.
     MatrixIsNoTable,
     /// Options for analysing rows were given with a matrix.
@@ -82,15 +86,29 @@ impl Worded for Conflict {
             Self::ClusterIsVariable => {
                 format!("the column of {} cannot also be a variable", name(Opt::Cluster))
             }
+            Self::CovariateIsVariable(column) => {
+                format!("`{column}` cannot be both a variable and one of {}", name(Opt::Covariates))
+            }
+            Self::TooManyCovariates(terms, rows) => format!(
+                "{} comes to {terms} terms, counting each category, which is too many for {rows} rows; for a label with many levels, use {}",
+                name(Opt::Covariates),
+                name(Opt::Cluster)
+            ),
             Self::MatrixIsNoTable => {
                 let [a, b, c] = [Opt::Transpose, Opt::Header, Opt::Na].map(name);
                 format!("{a}, {b} and {c} apply to tables of rows, not to a matrix")
             }
             Self::MatrixHasNoRows => {
-                let [a, b, c, d, e] =
-                    [Opt::Ordinal, Opt::Missing, Opt::Transform, Opt::Block, Opt::Cluster]
-                        .map(name);
-                format!("{a}, {b}, {c}, {d} and {e} need rows, which a matrix does not have")
+                let [a, b, c, d, e, f] = [
+                    Opt::Ordinal,
+                    Opt::Missing,
+                    Opt::Transform,
+                    Opt::Covariates,
+                    Opt::Block,
+                    Opt::Cluster,
+                ]
+                .map(name);
+                format!("{a}, {b}, {c}, {d}, {e} and {f} need rows, which a matrix does not have")
             }
             Self::NoLogarithm { variable, row, value, instead } => format!(
                 "`{variable}` is {value} in {}, which has no logarithm; {}",

@@ -29,6 +29,10 @@ pub enum TreeFault {
     },
     /// The tree with this place, from 1, has other leaves than the first.
     OtherLeaves(usize),
+    /// A map gives this column to two leaves.
+    SampleOfTwo(String),
+    /// No line of a map has a column and a leaf.
+    NoSamples,
     /// A command that takes one tree was given several.
     SeveralTrees {
         /// What messages call them.
@@ -67,6 +71,13 @@ impl Worded for TreeFault {
                 "trees are compared on the same leaves, but tree {place} has other leaves than tree \
                  1; choose common ones with {} and {prune}",
                 say.name(Opt::Columns)
+            ),
+            Self::SampleOfTwo(column) => {
+                format!("{} gives `{column}` to two leaves", say.name(Opt::Samples))
+            }
+            Self::NoSamples => format!(
+                "no line of {} has one of the data's columns beside one of the tree's leaves",
+                say.name(Opt::Samples)
             ),
             Self::SeveralTrees { source, count } => format!(
                 "{source} holds {count} trees, and this command takes one; {} compares several",

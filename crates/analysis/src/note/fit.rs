@@ -34,6 +34,8 @@ pub enum FitNote {
     NearbyTooLarge,
     /// No nearby tree could be tested.
     NearbyFailed(AnalysisError),
+    /// The given models are too many or too large to test against each other.
+    NestedSkipped,
     /// The model is too large to look for explanations.
     TooLargeToExplain,
     /// No explanations could be found.
@@ -110,6 +112,11 @@ impl FitNote {
                 say.command("search")
             )),
             Self::NearbyFailed(fault) => ("nearby_skipped", format!("No nearby tree could be tested: {}.", fault.words(say))),
+            Self::NestedSkipped => ("nested_skipped", format!(
+                "Nested models are tested against each other only among at most {} models of at most {} parameters.",
+                effort::testing::NESTED_MODELS,
+                effort::testing::NESTED_TERMS
+            )),
             Self::TooLargeToExplain => ("explanations_skipped", format!(
                 "With this many parameters no explanations are looked for; {} does that.",
                 say.command("mend")

@@ -48,6 +48,10 @@ pub enum InputNote {
         /// Whether for any gap; otherwise for having no value at all.
         listwise: bool,
     },
+    /// So many rows were left out for a gap in a covariate.
+    CovariatesLacking(usize),
+    /// These leaves stand for these columns.
+    Samples(Vec<(String, Vec<String>)>),
     /// Every column was transformed.
     Transformed {
         /// How.
@@ -140,6 +144,15 @@ impl InputNote {
             Self::RowsDropped { dropped, read, listwise } => {
                 let why = if *listwise { "with a gap, as asked" } else { "with no value in the columns used" };
                 ("rows_dropped", format!("Left out {dropped} of {read} rows {why}."))
+            }
+            Self::CovariatesLacking(rows) => ("rows_dropped", format!("Rows left out for a gap in a covariate: {rows}.")),
+            Self::Samples(leaves) => {
+                let each: Vec<String> = leaves.iter().map(|(leaf, columns)| format!("`{leaf}` for {}", Listing::of(columns, 3))).collect();
+                let more = if each.len() > SHOWN { "; and others" } else { "" };
+                ("samples", format!(
+                    "Leaves stand for the columns that are their samples: {}{more}. One with several is a hidden node above them.",
+                    each[..each.len().min(SHOWN)].join("; ")
+                ))
             }
             Self::Transformed { transform, are_positive } => ("transformed", match (transform, are_positive) {
                 (Transform::Returns, true) => "Each value is replaced by the change in its logarithm from the row before.".into(),

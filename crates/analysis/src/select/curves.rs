@@ -18,6 +18,9 @@ pub(crate) fn curves(
     mut trees: Trees,
     control: Control,
 ) -> Result<(Curves, Vec<Network>), AnalysisError> {
+    if !request.samples.is_empty() {
+        return Err(crate::Conflict::NotForCommand(crate::Opt::Samples).into());
+    }
     super::refuse_row_options(request)?;
     let array = frame.array()?;
     let table = match (&array, frame.labels()) {

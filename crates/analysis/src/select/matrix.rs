@@ -26,7 +26,7 @@ pub(super) fn read(
     {
         return Err(Conflict::MatrixIsNoTable.into());
     }
-    if request.cluster.is_some() {
+    if request.cluster.is_some() || !request.covariates.is_empty() {
         return Err(Conflict::MatrixHasNoRows.into());
     }
     let columns = (!columns.is_empty()).then(|| given.resolve(columns)).transpose();

@@ -1,5 +1,6 @@
 //! From a frame and a request to the variables of an analysis, with the trees matched to them.
 
+mod covariates;
 mod curves;
 mod matrix;
 mod table;
@@ -61,6 +62,7 @@ fn choose(
     }
     let offered = columns.unwrap_or_else(|| (0..all.len()).collect());
     let available = names_at(all, &offered);
+    notes.extend(trees.take_samples(&available)?);
     notes.extend(trees.bind(&available, "column", prune)?);
     let leaves = offered.into_iter().zip(&available).filter(|(_, name)| trees.have_leaf(name));
     Ok(Some(leaves.map(|(column, _)| column).collect()))
@@ -93,6 +95,7 @@ fn refuse_row_options(request: &Request) -> Result<(), Conflict> {
     let given = [
         (Opt::N, request.n.is_some()),
         (Opt::Cluster, request.cluster.is_some()),
+        (Opt::Covariates, !request.covariates.is_empty()),
         (Opt::Block, settings.block.is_some()),
         (Opt::Missing, settings.listwise),
         (Opt::Ordinal, settings.scale == crate::Scale::Ordinal),

@@ -1,6 +1,6 @@
 //! The variables of a table of rows.
 
-use super::{Need, Trees, check_count, choose, names_at, skipped, unused};
+use super::{Need, Trees, check_count, choose, covariates, names_at, skipped, unused};
 use crate::dataset::UnusedColumn;
 use crate::{
     AnalysisError, Conflict, Control, Dataset, InputNote, Note, Request, Scale, TreeFault,
@@ -15,6 +15,8 @@ struct Choice {
     /// Whether the caller named them. Otherwise they are all that look like measurements.
     is_named: bool,
     cluster: Option<usize>,
+    /// Each with whether it is categorical.
+    covariates: Vec<(usize, bool)>,
     notes: Vec<Note>,
 }
 
@@ -25,7 +27,7 @@ pub(super) fn read(
     need: Need,
     control: Control,
 ) -> Result<Dataset, AnalysisError> {
-    let Choice { variables, is_named, cluster, mut notes } =
+    let Choice { variables, is_named, cluster, covariates, mut notes } =
         Choice::new(table, request, trees, &need)?;
     let label =
         |&column: &usize| Some((table.names()[column].clone(), table.label(column)?.into()));
@@ -34,6 +36,7 @@ pub(super) fn read(
     let may_stream = matches!(need, Need::Moments(_))
         && may_be_continuous
         && cluster.is_none()
+        && covariates.is_empty()
         && request.settings.transform.is_none();
     if may_stream && let Some(streamed) = table.stream(&variables, control)? {
         notes.extend(skipped(streamed.skipped));
@@ -65,8 +68,15 @@ pub(super) fn read(
             table.refuse_mixed_kinds(&body.rows)?;
         }
     }
-    let dataset =
-        Dataset { unused, notes, labels, scales: body.scales, ..Dataset::rows(body.rows) };
+    let covariates = covariates::read(table, &covariates, request, control)?;
+    let dataset = Dataset {
+        covariates,
+        unused,
+        notes,
+        labels,
+        scales: body.scales,
+        ..Dataset::rows(body.rows)
+    };
     body.labels.into_iter().try_fold(dataset, Dataset::with_clusters)
 }
 
@@ -97,17 +107,23 @@ impl Choice {
             _ => &request.columns,
         };
         let cluster = request.cluster.as_ref().map(|name| table.column(name)).transpose()?;
+        let covariates = covariates::resolve(table, &request.covariates)?;
+        let aside =
+            cluster.into_iter().chain(covariates.iter().map(|covariate| covariate.0)).collect_vec();
         let columns = (!wanted.is_empty()).then(|| table.resolve(wanted)).transpose()?;
         let mut notes =
             table.notices().into_iter().map(|notice| InputNote::Read(notice).into()).collect();
         let named = choose(table.names(), columns, request.prune, trees, &mut notes)?;
         let is_named = named.is_some();
         let of_role = |role| {
-            table.columns_of(role).into_iter().filter(|&column| Some(column) != cluster).collect()
+            table.columns_of(role).into_iter().filter(|column| !aside.contains(column)).collect()
         };
         let variables: Vec<usize> = named.unwrap_or_else(|| of_role(Role::Measurement));
         if cluster.is_some_and(|column| variables.contains(&column)) {
             return Err(Conflict::ClusterIsVariable.into());
+        }
+        if let Some(&both) = aside.iter().find(|column| variables.contains(column)) {
+            return Err(Conflict::CovariateIsVariable(table.names()[both].clone()).into());
         }
         if let Some(key) =
             table.cycling_columns().next().filter(|_| !is_named && variables.len() < 3)
@@ -116,7 +132,7 @@ impl Choice {
         }
         check_count(&variables)?;
         if is_named {
-            notes.extend(unused(table.names(), &[&variables[..], cluster.as_slice()].concat()));
+            notes.extend(unused(table.names(), &[&variables[..], &aside].concat()));
         } else {
             let others = [Role::Text, Role::Identifier, Role::Date, Role::Annotation]
                 .map(|role| (role, of_role(role)));
@@ -125,7 +141,7 @@ impl Choice {
             }
         }
         notes.extend((!table.has_header()).then_some(InputNote::NoHeader.into()));
-        Ok(Self { variables, is_named, cluster, notes })
+        Ok(Self { variables, is_named, cluster, covariates, notes })
     }
 }
 

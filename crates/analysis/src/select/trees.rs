@@ -1,8 +1,9 @@
 //! Matching the leaves of given trees to the data's names.
 
-use crate::{AnalysisError, Given, InputNote, Note, TreeFault};
+use crate::{AnalysisError, Conflict, Given, InputNote, Note, Opt, TreeFault};
 use gltm_frame::names::{self, Mismatch};
 use gltm_tree::{Network, Tree, TreeError};
+use itertools::Itertools;
 
 /// The trees of a request, in order.
 pub(crate) struct Trees {
@@ -10,6 +11,8 @@ pub(crate) struct Trees {
     with_leaves: Vec<(Network, String)>,
     /// Whether a star is waiting for the chosen variables to be its leaves.
     has_lone_star: bool,
+    /// Columns with the leaves that they are samples of, in either order.
+    map: Vec<[String; 2]>,
 }
 
 impl Trees {
@@ -34,7 +37,46 @@ impl Trees {
                 (Given::Star, None) => (),
             }
         }
-        Ok(Self { has_lone_star: with_leaves.is_empty() && !given.is_empty(), with_leaves })
+        Ok(Self {
+            has_lone_star: with_leaves.is_empty() && !given.is_empty(),
+            with_leaves,
+            map: Vec::new(),
+        })
+    }
+
+    pub fn with_map(self, map: &[[String; 2]]) -> Result<Self, Conflict> {
+        match map.is_empty() || self.have_leaves() {
+            true => Ok(Self { map: map.to_vec(), ..self }),
+            false => Err(Conflict::Needs(Opt::Samples, Opt::Tree)),
+        }
+    }
+
+    /// Puts columns under the leaves that they are samples of: by the map, or else by their stems.
+    pub fn take_samples(&mut self, available: &[String]) -> Result<Option<Note>, AnalysisError> {
+        let mut taken = Vec::new();
+        for (tree, _) in &mut self.with_leaves {
+            let owners = match self.map.is_empty() {
+                true => names::stems(tree.names(), available),
+                false => owners(&self.map, tree.names(), available)?,
+            };
+            let of_leaf = owners
+                .into_iter()
+                .zip(available.iter().cloned())
+                .filter_map(|(leaf, name)| Some((leaf?, name)))
+                .into_group_map();
+            if !of_leaf.is_empty() {
+                taken = tree
+                    .written()
+                    .iter()
+                    .filter_map(|leaf| {
+                        Some((tree.names()[*leaf].clone(), of_leaf.get(leaf)?.clone()))
+                    })
+                    .collect();
+                *tree =
+                    tree.with_samples(|leaf| of_leaf.get(&leaf).cloned().unwrap_or_default())?;
+            }
+        }
+        Ok((!taken.is_empty()).then(|| InputNote::Samples(taken).into()))
     }
 
     pub fn at_most_one(&self) -> Result<(), TreeFault> {
@@ -112,4 +154,26 @@ impl Trees {
             false => Ok(self.with_leaves.into_iter().map(|(tree, _)| tree).collect()),
         }
     }
+}
+
+/// For each column, the leaf that a map gives it. Lines with no such column or leaf, as a header is, are
+/// passed over.
+fn owners(
+    map: &[[String; 2]],
+    leaves: &[String],
+    columns: &[String],
+) -> Result<Vec<Option<usize>>, TreeFault> {
+    let place = |name: &String, among: &[String]| names::find(&[name], among)[0];
+    let pairs = |[column, leaf]: [usize; 2]| {
+        map.iter()
+            .filter_map(|line| place(&line[column], columns).zip(place(&line[leaf], leaves)))
+            .collect_vec()
+    };
+    let mut owners = vec![None; columns.len()];
+    for (column, leaf) in std::cmp::max_by_key(pairs([1, 0]), pairs([0, 1]), Vec::len) {
+        if owners[column].replace(leaf).is_some_and(|other| other != leaf) {
+            return Err(TreeFault::SampleOfTwo(columns[column].clone()));
+        }
+    }
+    if owners.iter().any(Option::is_some) { Ok(owners) } else { Err(TreeFault::NoSamples) }
 }

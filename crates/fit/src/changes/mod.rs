@@ -4,11 +4,10 @@
 //! that they suggest, are then refitted from the model's own values.
 
 mod candidates;
-mod stand_in;
 
 use crate::findings::hypothesis;
 use crate::flip::{Hypothesis, screen};
-use crate::{Estimate, Fit, FitError, linked, ml};
+use crate::{Estimate, Fit, FitError, linked, ml, stand_in};
 use gltm_linalg::Matrix;
 use gltm_stats::{Control, tail};
 use gltm_tree::{Change, ChangeKind, Network, System};
@@ -87,7 +86,13 @@ impl<'a> Scout<'a> {
         if !implied.is_square_of(estimate.m()) {
             return Err(FitError::OtherVariables);
         }
-        Ok(Self { stand_in: stand_in::matrix(estimate, implied)?, noise, outgroup, control })
+        let weights = stand_in::weights(estimate, implied)?;
+        Ok(Self {
+            stand_in: stand_in::matrix(estimate, implied, estimate.correlation(), &weights)?,
+            noise,
+            outgroup,
+            control,
+        })
     }
 
     /// Fits a model to the scout's matrix, from any values that it carries.

@@ -5,7 +5,7 @@ use crate::{Estimate, Fit, FitError};
 use gltm_linalg::{Cholesky, Matrix, vector};
 use gltm_stats::gaps::{Gaussian, Stratum};
 use gltm_stats::ordinal::{PairLikelihood, Polychoric, Skip};
-use gltm_stats::{Centring, Control, Rows, Sample, Stream, effort};
+use gltm_stats::{Centring, Control, Covariates, Rows, Sample, Stream, effort};
 
 /// Two items may be fitted as one and the same hidden variable. This keeps Σ invertible.
 const ITEMS_RIDGE: f64 = 1e-4;
@@ -75,6 +75,8 @@ pub(super) struct Input<'a> {
     /// The names of the items among them, sorted.
     pub items: Vec<String>,
     pub centring: Centring,
+    /// Continuous rows are their residuals already.
+    pub covariates: Option<Covariates>,
     pub control: Control<'a>,
 }
 
@@ -227,18 +229,21 @@ impl<'a> Units<'a> {
     }
 }
 
+/// From a row's number to the law of its variables, given what it shows.
+pub(crate) type Unseen<'a> = Box<dyn Fn(usize) -> Option<Gaussian> + Sync + 'a>;
+
 /// Draws the correlations of a resample, or nothing if they are undefined in it.
 pub(crate) type Resampler<'a> = Box<dyn Fn(&mut Stream) -> Option<Matrix> + Sync + 'a>;
 
-/// Resamples independent units of rows, and hands the rows to `correlations`.
+/// Resamples independent units of rows, and hands the rows' numbers to `correlations`.
 pub(super) fn resample_units<'a>(
     estimate: &'a Estimate,
-    correlations: impl Fn(Rows) -> Option<Matrix> + Sync + 'a,
+    correlations: impl Fn(&[usize]) -> Option<Matrix> + Sync + 'a,
 ) -> Resampler<'a> {
     let units = estimate.units(effort::searching::RESAMPLED_UNITS);
     Box::new(move |stream| {
         let chosen = (0..units.len()).flat_map(|_| &units[stream.below(units.len())]);
-        correlations(estimate.rows()?.take(&chosen.copied().collect::<Vec<usize>>()).ok()?)
+        correlations(&chosen.copied().collect::<Vec<usize>>())
     })
 }
 
@@ -263,7 +268,7 @@ pub(crate) trait Kind: std::fmt::Debug + Send + Sync {
         control: Control<'a>,
     ) -> Result<Resampler<'a>, FitError> {
         let afresh =
-            move |rows| Some(estimate.of_other_rows(rows, control).ok()?.correlations.matrix);
+            move |rows: &[usize]| Some(estimate.of_some_rows(rows, control)?.correlations.matrix);
         Ok(resample_units(estimate, afresh))
     }
 
@@ -297,6 +302,16 @@ pub(crate) trait Kind: std::fmt::Debug + Send + Sync {
     /// The summed influence of some rows on correlations that are not Pearson's. A kind that has
     /// this gets robust standard errors and tetrads.
     fn influence(&self, _rows: &[usize]) -> Option<Matrix> {
+        None
+    }
+
+    /// For rows that do not show every standardised variable: what gives each its law, less the means.
+    fn unseen<'a>(&'a self, _at: &'a Point) -> Option<Unseen<'a>> {
+        None
+    }
+
+    /// What covariates leave of rows that are not their own residuals.
+    fn residuals(&self) -> Option<Rows> {
         None
     }
 

@@ -10,7 +10,9 @@ pub use kind::{Description, Remark};
 use crate::{Dependence, FitError, Grouping, Noticed, dependence};
 use gltm_linalg::{Matrix, pairs};
 use gltm_stats::ordinal::Skip;
-use gltm_stats::{Centring, Control, Rows, Sample, SampleError, Stream, effort, ordinal};
+use gltm_stats::{
+    Centring, Control, Covariates, Rows, Sample, SampleError, Stream, effort, ordinal,
+};
 use itertools::Itertools;
 use kind::{Correlations, Input, Kind, Origin};
 use std::sync::Arc;
@@ -43,6 +45,8 @@ pub struct RowSettings {
     pub dependence: Option<Dependence>,
     /// Unused columns that may mark clusters.
     pub groupings: Vec<Grouping>,
+    /// What is allowed for, by a regression of each variable or of its hidden one.
+    pub covariates: Option<Covariates>,
 }
 
 impl RowSettings {
@@ -89,6 +93,7 @@ struct Shared {
     complete: Option<Sample>,
     items: Vec<String>,
     centring: Centring,
+    covariates: Option<Covariates>,
 }
 
 impl Estimate {
@@ -106,17 +111,33 @@ impl Estimate {
             return Err(FitError::Dependence);
         }
         let (items, centring) = (settings.items(&rows)?, settings.centring);
+        let covariates = settings.covariates.clone().filter(|covariates| covariates.count() > 0);
+        let rows = match &covariates {
+            Some(covariates) if items.is_empty() => covariates.residuals(&rows, control)?,
+            _ => rows,
+        };
         let complete = rows.validate(settings.centring)?.map(|sample| sample.sorted());
 
-        let shared =
-            Shared::of_rows(Input { rows: rows.sorted(), complete, items, centring, control })?;
+        let mut shared = Shared::of_rows(Input {
+            rows: rows.sorted(),
+            complete,
+            items,
+            centring,
+            covariates,
+            control,
+        })?;
+        let residuals = shared.kind.residuals();
+        if let Some(residuals) = &residuals {
+            shared.complete = residuals.complete_sample(centring);
+        }
         let (dependence, noticed) = match (&settings.dependence, shared.kind.origin()) {
             (Some(declared), _) => (declared.clone(), None),
             (None, Origin::Continuous(standard)) => {
                 dependence::notice(standard, standard, &settings.groupings)
             }
             (None, Origin::Coded(rows)) => {
-                dependence::notice(rows, &rows.standardised(centring)?.0, &settings.groupings)
+                let standard = residuals.as_ref().unwrap_or(rows).standardised(centring)?.0;
+                dependence::notice(rows, &standard, &settings.groupings)
             }
             (None, Origin::Matrix(_)) => (Dependence::Independent, None),
         };
@@ -130,7 +151,15 @@ impl Estimate {
         let (description, centring) = (Description::of_matrix(&sample), sample.centring());
         let (kind, correlations) = kinds::matrix::estimate(sample.clone());
         let (complete, items) = (Some(sample), Vec::new());
-        Ok(Self::new(Shared { kind, description, correlations, complete, items, centring }))
+        Ok(Self::new(Shared {
+            kind,
+            description,
+            correlations,
+            complete,
+            items,
+            centring,
+            covariates: None,
+        }))
     }
 
     fn new(shared: Shared) -> Self {
@@ -156,7 +185,7 @@ impl Estimate {
             Origin::Continuous(rows) | Origin::Coded(rows) => rows.select(names)?.sorted(),
         };
         let places = gltm_stats::positions(self.names(), rows.names())?;
-        let mut part = self.of_other_rows(rows, control)?;
+        let mut part = self.of_other_rows(rows, self.shared.covariates.clone(), control)?;
         let scales = part.correlations.scales.iter_mut().zip(places);
         scales.for_each(|(scale, i)| *scale *= self.scales()[i]);
         Ok(Self { shared: Arc::new(part), ..self.clone() })
@@ -165,23 +194,51 @@ impl Estimate {
     /// The correlations of two random halves of the independent units; `None` for a matrix, or if a
     /// half has none. Each half's rows count as independent.
     pub fn halves(&self, stream: &mut Stream, control: Control) -> Option<[Self; 2]> {
-        let (rows, mut units) = (self.rows()?, self.units(effort::mending::HALVED_UNITS));
+        let mut units = self.rows().map(|_| self.units(effort::mending::HALVED_UNITS))?;
         stream.shuffle(&mut units);
         let of_units = |units: &[Vec<usize>]| {
-            let taken =
-                rows.take(&units.concat().into_iter().sorted_unstable().collect_vec()).ok()?;
-            self.of_other_rows(taken, control).ok().map(Self::new)
+            self.of_some_rows(&units.concat().into_iter().sorted_unstable().collect_vec(), control)
+                .map(Self::new)
         };
         let (first, second) = units.split_at(units.len() / 2);
         Some([of_units(first)?, of_units(second)?])
     }
 
     /// Rows that were made from these ones, and so need no checks, taken in the same way.
-    fn of_other_rows(&self, rows: Rows, control: Control) -> Result<Shared, FitError> {
+    fn of_other_rows(
+        &self,
+        rows: Rows,
+        covariates: Option<Covariates>,
+        control: Control,
+    ) -> Result<Shared, FitError> {
         let is_kept = |item: &&String| rows.names().binary_search(item).is_ok();
         let (items, centring) =
             (self.items().iter().filter(is_kept).cloned().collect(), self.shared.centring);
-        Shared::of_rows(Input { rows, complete: None, items, centring, control })
+        Shared::of_rows(Input { rows, complete: None, items, centring, covariates, control })
+    }
+
+    /// Some of the rows, which may repeat.
+    fn of_some_rows(&self, chosen: &[usize], control: Control) -> Option<Shared> {
+        let covariates =
+            self.shared.covariates.as_ref().map(|all| all.take(chosen)).transpose().ok()?;
+        self.of_other_rows(self.rows()?.take(chosen).ok()?, covariates, control).ok()
+    }
+
+    /// The number of covariates, with each category but the first as one.
+    pub fn covariates(&self) -> usize {
+        self.shared.covariates.as_ref().map_or(0, Covariates::count)
+    }
+
+    /// With covariates, what is left of the rows. An item has the mean of its hidden residual.
+    pub fn residuals(&self) -> Option<Rows> {
+        self.shared.covariates.as_ref()?;
+        self.kind().residuals().or_else(|| self.rows().cloned())
+    }
+
+    /// The share of the units' variance that the regression on covariates leaves for them to show.
+    pub(crate) fn share_unregressed(&self) -> f64 {
+        let taken = |covariates: &Covariates| covariates.share_of(&self.units(usize::MAX));
+        (1.0 - self.shared.covariates.as_ref().map_or(0.0, taken)).max(0.05)
     }
 
     pub(crate) fn kind(&self) -> &dyn Kind {
@@ -358,6 +415,7 @@ impl Shared {
         }
         let (complete, items, centring) =
             (input.complete.clone(), input.items.clone(), input.centring);
+        let covariates = input.covariates.clone();
         let registered = kinds::of_rows(&input.rows, &items);
         let (kind, correlations) = (registered.estimate)(input)?;
         Ok(Self {
@@ -367,6 +425,7 @@ impl Shared {
             complete,
             items,
             centring,
+            covariates,
         })
     }
 }

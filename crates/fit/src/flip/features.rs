@@ -57,10 +57,17 @@ impl Features {
         let sets = estimate.kind().units(estimate, &hypothesis.point, most)?;
         let reader = Reader::new(hypothesis)?;
         let task = control.task("scores", sets.iter().map(Units::count).sum());
-        let read = |units| UnitSet::read(hypothesis, &reader, units, &task);
+        let read = |units| {
+            let Scores { local, whole, weights } = Scores::read(hypothesis, &reader, units, &task)?;
+            Ok(UnitSet {
+                local,
+                whole: Whole::new(whole, estimate.dependence().is_serial()),
+                weights,
+            })
+        };
         let responses = Responses::new(hypothesis, &reader, &sets[0]);
         let unseen = sets[0].unseen.as_ref().map(|unseen| reader.local_variances(unseen));
-        let sets = sets.iter().map(read).collect::<Result<Vec<UnitSet>, _>>()?;
+        let sets = sets.iter().map(read).collect::<Result<Vec<UnitSet>, FitError>>()?;
 
         let (sums, squares) = local_totals(&sets);
         let is_left = |square: f64| square > DETERMINED * estimate.n() as f64;
@@ -115,8 +122,15 @@ fn local_totals(sets: &[UnitSet]) -> (Vec<f64>, Vec<f64>) {
     (sums, squares)
 }
 
-impl UnitSet {
-    fn read(
+/// The same as a [`UnitSet`], with the whole scores as they were read.
+pub(super) struct Scores {
+    local: Dense<f32>,
+    pub whole: Dense<f32>,
+    pub weights: Vec<f32>,
+}
+
+impl Scores {
+    pub fn read(
         hypothesis: &Hypothesis,
         reader: &Reader,
         units: &Units,
@@ -143,7 +157,6 @@ impl UnitSet {
         };
         let leverages =
             columns.enumerate().map(read).collect::<Result<Vec<Leverage>, FitError>>()?;
-        let whole = Whole::new(whole, hypothesis.estimate.dependence().is_serial());
         Ok(Self { local, whole, weights: weights(hypothesis, &leverages) })
     }
 }
@@ -165,15 +178,17 @@ fn systematic_error(
 }
 
 /// √(1/(1 − h) + ch) for each unit, where h is the share of all leverage that falls on a typical
-/// independent piece of it, and c is the model's shared regression.
+/// independent piece of it, and c is the model's shared regression. What covariates took is given back too.
 fn weights(hypothesis: &Hypothesis, leverages: &[Leverage]) -> Vec<f32> {
     let estimate = hypothesis.estimate;
     let rows_in_piece = estimate.n() as f64 / estimate.independent_units() as f64;
+    let unregressed = estimate.share_unregressed();
     let total: f64 = leverages.iter().map(|leverage| leverage.of_unit).sum();
     let weight = |leverage: &Leverage| {
         let share = leverage.of_unit / total * (leverage.concentration * rows_in_piece).min(1.0);
-        (1.0 / (1.0 - share).max(LEAST_KEPT) + hypothesis.directions.shared_regression * share)
-            .sqrt() as f32
+        let given_back =
+            1.0 / (1.0 - share).max(LEAST_KEPT) + hypothesis.directions.shared_regression * share;
+        (given_back / unregressed).sqrt() as f32
     };
     leverages.iter().map(weight).collect()
 }

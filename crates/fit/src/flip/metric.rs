@@ -107,6 +107,22 @@ impl<'a> Metric<'a> {
         }
     }
 
+    /// The move of Σ that would cause a score with those entries.
+    pub fn shift_of(&self, m: usize, entries: &[f64]) -> Matrix {
+        let mut white = Matrix::zeros(m, m);
+        pairs(m).zip(entries).for_each(|((i, j), &entry)| white.set_both(i, j, entry));
+        match self {
+            Self::Gaussian { whitener, .. } => {
+                let diagonal = entries[entries.len() - m..].iter().enumerate();
+                diagonal.for_each(|(i, entry)| white[(i, i)] = entry * std::f64::consts::SQRT_2);
+                whitener.transpose().sandwich(&white)
+            }
+            Self::Pairs { .. } => {
+                Matrix::symmetric(m, |i, j| white[(i, j)] * self.pair_scale((i, j)))
+            }
+        }
+    }
+
     /// The sum of the squares of those entries.
     pub fn squared_length(&self, g: &Matrix) -> f64 {
         let mut sum = 0.0;

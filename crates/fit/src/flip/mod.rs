@@ -17,6 +17,7 @@ mod reader;
 pub(crate) mod screen;
 mod sensitivity;
 mod uncertainty;
+pub(crate) mod wild;
 
 pub use ranking::Finding;
 pub use sensitivity::Sensitivity;

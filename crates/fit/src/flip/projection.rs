@@ -82,17 +82,6 @@ impl<'a> Tangent<'a> {
         }
     }
 
-    /// The variance of each reported parameter, for one row with this information.
-    pub fn variances(&self, information: &Information) -> Vec<f64> {
-        let root = information.root_of_inverse();
-        let root = match &self.directions.combinations {
-            Some(Combinations { reported, .. }) => reported.after(&root),
-            None => root,
-        };
-        let count = if self.moves.is_some() { root.cols() } else { self.directions.atoms.len() };
-        root.columns().take(count).map(|column| vector::dot(column, column)).collect()
-    }
-
     /// uᵀ G v for each direction.
     pub fn scores(&self, g: &Matrix) -> Vec<f64> {
         let scales = (0..self.scales).map(|i| vector::dot(g.col(i), self.covariance.col(i)));
@@ -172,7 +161,7 @@ impl Information {
     }
 
     /// R with Rᵀ R = I⁻¹.
-    fn root_of_inverse(&self) -> Matrix {
+    pub fn root_of_inverse(&self) -> Matrix {
         let mut root = self.factor.lower_inverse();
         for (j, unit) in self.units.iter().enumerate() {
             root.col_mut(j).iter_mut().for_each(|entry| *entry *= unit);

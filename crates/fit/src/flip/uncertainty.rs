@@ -26,6 +26,8 @@ pub struct StandardErrors {
     pub robust: Vec<Option<f64>>,
     /// The ones to quote for the shares of admixtures, by the number of the term.
     pub shares: Vec<Option<f64>>,
+    /// The ones to quote for the derived numbers that were asked for.
+    pub derived: Vec<Option<f64>>,
     /// How many standard errors a 95% interval reaches to each side: Student's quantile for the
     /// effective number of independent units.
     pub reach: f64,
@@ -43,9 +45,10 @@ pub(crate) struct Excess {
     pub dimension: usize,
 }
 
-/// One entry for each reported parameter.
+/// One entry for each reported parameter, and then for each column of derivatives in those.
 pub(crate) fn standard_errors(
     hypothesis: &Hypothesis,
+    derived: &Matrix,
     control: Control,
 ) -> Result<StandardErrors, FitError> {
     let (estimate, reader) = (hypothesis.estimate, Reader::new(hypothesis)?);
@@ -53,12 +56,14 @@ pub(crate) fn standard_errors(
     // With gaps the expected information is wrong unless they fall completely at random.
     let for_model = if estimate.kind().has_own_likelihood() { observed.as_ref() } else { None };
     let for_model = for_model.map_or(&reader.information, |observed| &observed.information);
-    let model: Vec<f64> =
-        reader.tangent.variances(for_model).iter().map(|one| one / estimate.n() as f64).collect();
-    let free = model.len();
+    let rows = estimate.n() as f64 * estimate.share_unregressed();
+    let root =
+        with_derived(reader.tangent.report(&for_model.root_of_inverse().transpose()), derived);
+    let model = summed_squares(&root, |_| 1.0 / rows);
+    let (free, own) = (model.len(), derived.rows());
     let has_units = estimate.rows().is_some() && estimate.independent_units() >= MIN_UNITS;
     let spread = has_units
-        .then(|| Spread::new(hypothesis, &reader, observed.as_ref(), control))
+        .then(|| Spread::new(hypothesis, &reader, observed.as_ref(), derived, control))
         .transpose()?;
     let Spread { variances: sandwich, if_true, excess } = spread.unwrap_or_default();
 
@@ -66,7 +71,8 @@ pub(crate) fn standard_errors(
         *estimate.dependence() == Dependence::Independent && !estimate.description().has_items;
     let ratios: Vec<f64> =
         if_true.iter().zip(&model).map(|(robust, model)| robust / model).collect();
-    let is_gaussian = is_plain && (ratios.is_empty() || vector::mean(&ratios) < NEAR_GAUSSIAN);
+    let is_gaussian =
+        is_plain && (ratios.is_empty() || vector::mean(&ratios[..own]) < NEAR_GAUSSIAN);
     let quoted = |k: usize| match ratios.get(k) {
         Some(&ratio) if !is_gaussian || ratio > PLAINLY_LARGER => Some(sandwich[k]),
         _ => is_plain.then_some(model[k]),
@@ -81,9 +87,32 @@ pub(crate) fn standard_errors(
             .collect(),
         usual,
         shares: Vec::new(),
+        derived: Vec::new(),
         reach: tail::student_quantile(0.975, (estimate.effective_units() - 1.0).max(1.0)),
         excess,
     })
+}
+
+/// Shifts of the reported parameters, one a column, with those of the derived numbers below them.
+fn with_derived(shifts: Matrix, derived: &Matrix) -> Matrix {
+    if derived.cols() == 0 {
+        return shifts;
+    }
+    let more = derived.t_times(&shifts);
+    let stacked = shifts
+        .columns()
+        .zip(more.columns())
+        .flat_map(|(own, more)| own.iter().chain(more).copied());
+    Matrix::from_vec(shifts.rows() + more.rows(), shifts.cols(), stacked.collect())
+}
+
+/// For each row, the sum of its squares with a weight for each column.
+fn summed_squares(shifts: &Matrix, weight: impl Fn(usize) -> f64) -> Vec<f64> {
+    let mut sums = vec![0.0; shifts.rows()];
+    for (shift, weight) in shifts.columns().zip((0..).map(weight)) {
+        sums.iter_mut().zip(shift).for_each(|(sum, shift)| *sum += weight * shift * shift);
+    }
+    sums
 }
 
 /// What the differences between the units show.
@@ -101,6 +130,7 @@ impl Spread {
         hypothesis: &Hypothesis,
         reader: &Reader,
         observed: Option<&observed::Observed>,
+        derived: &Matrix,
         control: Control,
     ) -> Result<Self, FitError> {
         let Hypothesis { estimate, point, .. } = hypothesis;
@@ -109,19 +139,14 @@ impl Spread {
         let shifts = reader.information.solve_all(&scores);
         let residual = length - scores.inner(&shifts);
 
-        let (n, seen) = (estimate.n() as f64, estimate.dependence().share_seen());
+        let (n, seen) = (
+            estimate.n() as f64,
+            estimate.dependence().share_seen() * estimate.share_unregressed(),
+        );
         // Leaving a unit out would move the estimates by its shift over one less its share of the rows.
         let sandwich = |shifts: &Matrix| {
-            let shifts = reader.tangent.report(shifts);
-            let mut variances = vec![0.0; shifts.rows()];
-            for (shift, size) in shifts.columns().zip(&sizes) {
-                let weight = 1.0 / (seen * (n - size).powi(2));
-                variances
-                    .iter_mut()
-                    .zip(shift)
-                    .for_each(|(sum, shift)| *sum += weight * shift * shift);
-            }
-            variances
+            let shifts = with_derived(reader.tangent.report(shifts), derived);
+            summed_squares(&shifts, |unit| 1.0 / (seen * (n - sizes[unit]).powi(2)))
         };
         let variances = sandwich(
             observed.map(|observed| observed.shifts(scores, pulls)).as_ref().unwrap_or(&shifts),

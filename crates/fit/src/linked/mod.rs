@@ -4,7 +4,7 @@
 //! with links the fitted variances need not be the sample's, and the result is standardised afterwards.
 
 pub(crate) mod bounds;
-mod chart;
+pub(crate) mod chart;
 mod descent;
 pub(crate) mod directions;
 pub(crate) mod rank;

@@ -54,9 +54,9 @@ impl Page for Answer<CvaBody> {
         let tests: &[&str] = if body.units.is_empty() {
             &[]
         } else {
-            &[methods::FIT, methods::SEARCH, methods::TEST, methods::EVIDENCE]
+            &[methods::MODEL, methods::SEARCH, methods::TEST, methods::EVIDENCE]
         };
-        methods::write(&mut document, self, detail, &[&[methods::CVA], tests].concat());
+        methods::write(&mut document, self, detail, None, &[&[methods::CVA], tests].concat());
         document
     }
 }

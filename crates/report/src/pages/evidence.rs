@@ -167,6 +167,15 @@ fn lowest(document: &mut Document, block: &PosteriorBlock) {
         ("triples", "triple", &block.triples, block.triple_count),
         ("quartets", "quartet", &block.quartets, block.quartet_count),
     ] {
+        let is_sure =
+            |one: &Listed| one.probability.probability.is_some_and(|p| probability(p) == "1.000");
+        if listed.first().is_some_and(is_sure) {
+            document.paragraph(format!(
+                "Every {noun} has the probability 1.000 ({} in all).",
+                count(total)
+            ));
+            continue;
+        }
         let header = [
             format!("{noun} (lowest of {})", count(total)),
             "n".into(),

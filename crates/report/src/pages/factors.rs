@@ -1,7 +1,7 @@
 //! Groups of variables under freely correlated factors.
 
 use super::test::verdict_word;
-use super::{Detail, Page, fit, links, methods, notes, trees, what_was_read};
+use super::{Detail, Page, fit, methods, notes, trees, what_was_read};
 use crate::words::{self, fixed};
 use crate::{Cell, Document, Table};
 use gltm_analysis::blocks::{FactorsBlock, Membership};
@@ -45,18 +45,19 @@ impl Page for Answer<FactorsBody> {
             ));
         }
         if detail == Detail::Full {
-            fit::tree(&mut document, &body.fit, &[], detail);
-            links::show(&mut document, &body.fit, detail, true);
-            document.heading("Residuals and edges");
-            fit::residuals(&mut document, &body.fit);
-            fit::edges(&mut document, &body.fit);
+            fit::for_a_paper(&mut document, &body.fit, &[], &self.sample, &[]);
+            fit::in_full(&mut document, &body.fit);
         }
         document.heading("The model, ready to paste");
         document.verbatim(body.tree.lines().map(String::from));
         notes(&mut document, self);
-        let parts =
-            [methods::GROUPS, methods::FIT, methods::on_links(Some(&body.fit)), methods::TEST];
-        methods::write(&mut document, self, detail, &parts);
+        methods::write(
+            &mut document,
+            self,
+            detail,
+            Some(&body.fit),
+            &[methods::GROUPS, methods::TEST],
+        );
         document
     }
 }
@@ -64,7 +65,7 @@ impl Page for Answer<FactorsBody> {
 fn loadings(all: &[Membership], sample: &SampleInfo, detail: Detail) -> Table {
     let header = ["factor", "variable", "loading", "", "label"];
     let columns = header.len() - usize::from(sample.labels.is_empty());
-    let mut table = Table::new("loadings", &header[..columns]);
+    let mut table = Table::new("groups", &header[..columns]);
     for one in all {
         let mark = match one.also.as_ref().zip(one.also_loading) {
             Some((factor, loading)) => format!("also {factor} ({})", fixed(loading, 2)),

@@ -1,11 +1,11 @@
 //! A fitted tree.
 
-use super::{Detail, Page, links, methods, notes, what_was_read};
+use super::{Detail, Page, links, methods, notes, scales, what_was_read};
 use crate::plot::{self, Anchor, Frame, Palette, Svg};
 use crate::words::fixed;
 use crate::{Cell, Document, Table, sketch};
-use gltm_analysis::blocks::{FitBlock, PairFault};
-use gltm_analysis::{Answer, FitBody};
+use gltm_analysis::blocks::{Descriptive, FitBlock, PairFault};
+use gltm_analysis::{Answer, FitBody, SampleInfo};
 
 /// A scaled χ² within this share of the plain one differs from it by no more than its own noise.
 const SAME: f64 = 0.1;
@@ -22,17 +22,24 @@ impl Page for Answer<FitBody> {
         what_was_read(&mut document, &self.sample, detail);
         document.heading("How close is the fit?");
         document.paragraph(format!("{} {}", residuals_in_words(fit), indices(fit)));
-        document.heading(match fit.links.is_empty() {
-            true => "The tree, with the correlation along each edge",
-            false => "The model, with the standardised weight of each edge",
-        });
-        tree(&mut document, fit, &[], detail);
-        edges(&mut document, fit);
-        links::show(&mut document, fit, detail, true);
         if detail == Detail::Full {
-            document.heading("Residuals");
-            residuals(&mut document, fit);
-        } else if fit.variables.len() <= 12 {
+            for_a_paper(&mut document, fit, &[], &self.sample, &self.body.descriptives);
+            in_full(&mut document, fit);
+        } else {
+            document.heading(match fit.links.is_empty() {
+                true => "The tree, with the correlation along each edge",
+                false => "The model, with the standardised weight of each edge",
+            });
+            tree(&mut document, fit, &[], detail);
+            edges(&mut document, fit);
+            // Unless a nameless node lies between, the edges are the loadings.
+            if fit.network.nodes() > fit.variables.len() + fit.scales.reliability.len() {
+                scales::loadings(&mut document, &fit.scales, &self.sample);
+            }
+            links::show(&mut document, fit, detail, true);
+            scales::reliability(&mut document, &fit.scales, &self.sample);
+        }
+        if detail == Detail::Screen && fit.variables.len() <= 12 {
             document.heading("Implied correlations (below the diagonal) and residuals (above it)");
             document.table(matrix("both", fit, |i, j| {
                 if i >= j { Some(fit.implied[i][j]) } else { fit.residuals[i][j] }
@@ -41,9 +48,32 @@ impl Page for Answer<FitBody> {
         document.heading(if fit.network.is_newick() { "Newick" } else { "In lavaan's syntax" });
         document.verbatim(self.body.tree.lines().map(String::from));
         notes(&mut document, self);
-        methods::write(&mut document, self, detail, &[methods::FIT, methods::on_links(Some(fit))]);
+        methods::write(&mut document, self, detail, Some(fit), &[]);
         document
     }
+}
+
+/// What a referee reads first, for a page.
+pub(super) fn for_a_paper(
+    document: &mut Document,
+    fit: &FitBlock,
+    failing: &[&PairFault],
+    sample: &SampleInfo,
+    descriptives: &[Descriptive],
+) {
+    document.heading(format!("The {}", noun(Some(fit))));
+    tree(document, fit, failing, Detail::Full);
+    scales::loadings(document, &fit.scales, sample);
+    links::show(document, fit, Detail::Full, true);
+    scales::reliability(document, &fit.scales, sample);
+    scales::descriptives(document, descriptives);
+}
+
+/// The residuals, and every edge.
+pub(super) fn in_full(document: &mut Document, fit: &FitBlock) {
+    document.heading("Residuals");
+    residuals(document, fit);
+    document.folded("Every edge", |document| edges(document, fit));
 }
 
 /// What sentences call the model.
@@ -129,7 +159,19 @@ pub(super) fn tree(
             " Red arcs join pairs that share more than the {noun} allows, and dashed blue ones pairs that share less."
         );
     }
-    document.figure("tree", caption, plot::draw_tree(fit, &arcs));
+    document.figure("tree", caption, plot::draw_tree(fit, &arcs, false));
+    if fit.network.is_newick() && fit.network.nodes() > fit.variables.len() + 1 {
+        let caption = "The same with branch lengths. An edge is as long as −ln|ρ|, so that lengths add up along a path as correlations \
+            multiply. Where the drawing starts has no meaning unless an outgroup gave it.";
+        let draw = |document: &mut Document| {
+            document.figure("tree-lengths", caption, plot::draw_tree(fit, &[], true))
+        };
+        if fit.scales.reliability.is_empty() {
+            draw(document)
+        } else {
+            document.folded("With branch lengths", draw)
+        }
+    }
 }
 
 pub(super) fn edges(document: &mut Document, fit: &FitBlock) {
@@ -196,6 +238,7 @@ pub(super) fn residuals(document: &mut Document, fit: &FitBlock) {
         "Residual correlations, in the {noun}'s order. Red pairs correlate more than the {noun} implies and blue ones less."
     );
     document.figure("residuals", caption, svg.finish());
+    document.attach(matrix("observed", fit, |i, j| Some(fit.implied[i][j] + fit.residuals[i][j]?)));
     document.attach(matrix("implied", fit, |i, j| Some(fit.implied[i][j])));
     document.attach(matrix("residuals", fit, |i, j| fit.residuals[i][j]));
 }

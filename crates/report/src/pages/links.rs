@@ -26,6 +26,9 @@ pub(super) fn show(document: &mut Document, fit: &FitBlock, detail: Detail, list
         let has_factors = fit.network.tops().iter().any(|&top| top >= fit.network.leaves());
         document.heading(if has_factors { "Factor correlations" } else { "Correlations" });
         correlations(document, fit, detail);
+    } else if detail == Detail::Full && fit.scales.correlations.len() > 1 {
+        document.heading("Factor correlations, as the model implies them");
+        document.table(implied(&fit.scales.correlations));
     }
     let listed: Vec<&LinkRow> =
         fit.links.iter().filter(|link| lists_all || !is_correlation(link)).collect();
@@ -33,6 +36,24 @@ pub(super) fn show(document: &mut Document, fit: &FitBlock, detail: Detail, list
         document.heading("Links (standardised)");
         document.table(list(&listed));
     }
+}
+
+fn implied(rows: &[(String, Vec<f64>)]) -> Table {
+    let numbers = (1..rows.len()).map(|column| column.to_string());
+    let mut table = Table::new(
+        "correlations",
+        &Vec::from_iter(std::iter::once("factor".into()).chain(numbers)),
+    );
+    for ((name, row), number) in rows.iter().zip(1..) {
+        let cells = row[..number - 1]
+            .iter()
+            .map(|&value| Cell::fixed(value, 3))
+            .chain([Cell::fixed(1.0, 0)]);
+        table.row(
+            std::iter::once(Cell::text(format!("{number} {name}"))).chain(cells).take(rows.len()),
+        );
+    }
+    table
 }
 
 fn list(links: &[&LinkRow]) -> Table {

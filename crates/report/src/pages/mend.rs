@@ -29,27 +29,26 @@ impl Page for Answer<MendBody> {
             fit::residuals_in_words(&body.fit),
             fit::indices(&body.fit)
         ));
-        if detail == Detail::Full || body.fit.network.is_newick() {
-            fit::tree(&mut document, &body.fit, &[], detail);
-        }
-        links::show(&mut document, &body.fit, detail, detail == Detail::Full);
         if detail == Detail::Full {
-            document.heading("Residuals and edges");
-            fit::residuals(&mut document, &body.fit);
-            fit::edges(&mut document, &body.fit);
+            fit::for_a_paper(&mut document, &body.fit, &[], &self.sample, &[]);
+            fit::in_full(&mut document, &body.fit);
+        } else {
+            if body.outgroup.is_some() || body.fit.scales.reliability.is_empty() {
+                fit::tree(&mut document, &body.fit, &[], detail);
+            }
+            links::show(&mut document, &body.fit, detail, false);
         }
         document.heading("The model, ready to paste");
         document.verbatim(body.model.lines().map(String::from));
         notes(&mut document, self);
         let search = if body.was_given { "" } else { methods::SEARCH };
-        let parts = [
-            methods::FIT,
-            methods::on_links(Some(&body.fit)),
-            search,
-            methods::TEST,
-            methods::MEND,
-        ];
-        methods::write(&mut document, self, detail, &parts);
+        methods::write(
+            &mut document,
+            self,
+            detail,
+            Some(&body.fit),
+            &[search, methods::TEST, methods::MEND],
+        );
         document
     }
 }

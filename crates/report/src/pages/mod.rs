@@ -10,11 +10,15 @@ mod fit;
 mod links;
 mod mend;
 mod methods;
+mod scales;
+mod scores;
 mod test;
 mod trees;
 
+pub use scores::scores_csv;
+
 use crate::{Cell, Document, Table, words};
-use gltm_analysis::{Answer, Levels, Outcome, SampleInfo};
+use gltm_analysis::{Answer, CovariateInfo, Levels, Outcome, SampleInfo};
 use itertools::Itertools;
 
 /// The most sets of levels that are listed.
@@ -40,6 +44,7 @@ impl Page for Outcome {
         match self {
             Self::Test(answer) => answer.page(source, detail),
             Self::Fit(answer) => answer.page(source, detail),
+            Self::Scores(answer) => answer.page(source, detail),
             Self::Search(answer) => answer.page(source, detail),
             Self::Factors(answer) => answer.page(source, detail),
             Self::Mend(answer) => answer.page(source, detail),
@@ -62,7 +67,12 @@ fn what_was_read(document: &mut Document, sample: &SampleInfo, detail: Detail) {
     let groups = sample.independent_groups.map_or(String::new(), |count| {
         format!(" The rows count as {} independent groups.", words::count(count))
     });
-    document.paragraph(format!("Used {what}: {}.{groups}", words::names(&sample.variables, 9)));
+    let covariates =
+        covariates(sample).map_or(String::new(), |list| format!(" Allowed for: {list}."));
+    document.paragraph(format!(
+        "Used {what}: {}.{groups}{covariates}",
+        words::names(&sample.variables, 9)
+    ));
     let scale = |Levels { variables, levels }: &Levels| match sample.levels.len() {
         1 => levels.join(" < "),
         _ => format!("{} in {}", levels.join(" < "), words::names(variables, 3)),
@@ -74,17 +84,22 @@ fn what_was_read(document: &mut Document, sample: &SampleInfo, detail: Detail) {
             sample.levels.iter().take(SHOWN_SCALES).map(scale).join("; ")
         ));
     }
-    let mut labels = Table::new("labels", &["variable", "label"]);
-    for name in &sample.variables {
-        sample
-            .labels
-            .get(name)
-            .into_iter()
-            .for_each(|label| labels.row([name, label].map(Cell::text)));
+    if detail == Detail::Full && !sample.labels.is_empty() {
+        let mut labels = Table::new("labels", &["variable", "label"]);
+        let labelled =
+            sample.variables.iter().filter_map(|name| Some([name, sample.labels.get(name)?]));
+        labelled.for_each(|row| labels.row(row.map(Cell::text)));
+        document.folded("The variables' labels", |document| document.table(labels));
     }
-    if detail == Detail::Full {
-        document.table(labels);
-    }
+}
+
+/// "age (linear), site (4 categories)".
+fn covariates(sample: &SampleInfo) -> Option<String> {
+    let one = |CovariateInfo { name, categories }: &CovariateInfo| match categories {
+        Some(count) => format!("{name} ({count} categories)"),
+        None => format!("{name} (linear)"),
+    };
+    (!sample.covariates.is_empty()).then(|| sample.covariates.iter().map(one).join(", "))
 }
 
 fn notes<T>(document: &mut Document, answer: &Answer<T>) {

@@ -3,7 +3,7 @@
 use super::{Detail, Page, changes, evidence, fit, links, methods, notes, trees, what_was_read};
 use crate::words::{self, p_is};
 use crate::{Cell, Document, Table};
-use gltm_analysis::blocks::{EdgeFault, FitBlock, PairFault, Size};
+use gltm_analysis::blocks::{Comparison, EdgeFault, FitBlock, PairFault, Size};
 use gltm_analysis::{Answer, Method, Settings, TestBody, Verdict};
 use itertools::Itertools;
 
@@ -25,14 +25,16 @@ impl Page for Answer<TestBody> {
         });
         what_was_read(&mut document, &self.sample, detail);
         if !is_single {
+            let settings = &self.settings.shared;
             trees::candidates(
                 &mut document,
                 &body.candidates,
                 body.method,
                 body.trees_fitted,
-                &self.settings.shared,
+                settings,
                 detail,
             );
+            comparisons(&mut document, &body.comparisons, alpha);
         }
         if let Some(block) = &body.fit {
             document.heading(match is_single {
@@ -42,39 +44,43 @@ impl Page for Answer<TestBody> {
             document.paragraph(format!("{} {}", size_in_words(body, block), fit::indices(block)));
             let failing =
                 body.misfit.worst_pairs.iter().filter(|pair| pair.p_value <= alpha).collect_vec();
-            let fits_screen = detail == Detail::Full || block.variables.len() <= 12 || !is_single;
-            if fits_screen {
-                fit::tree(&mut document, block, &failing, detail);
-            }
-            links::show(&mut document, block, detail, detail == Detail::Full);
-            places(&mut document, body, &self.settings.shared, detail);
             if detail == Detail::Full {
-                fit::residuals(&mut document, block);
+                fit::for_a_paper(&mut document, block, &failing, &self.sample, &body.descriptives);
+            } else {
+                if block.variables.len() <= 12 || !is_single {
+                    fit::tree(&mut document, block, &failing, detail);
+                }
+                links::show(&mut document, block, detail, false);
             }
+            places(&mut document, body, &self.settings.shared, detail);
         }
         groups(&mut document, body);
         trees::nearby(&mut document, body.nearby.as_ref());
-        document
-            .heading(format!("Evidence from the {noun}'s constraints (not used for the verdict)"));
-        evidence::in_brief(&mut document, &body.posterior, body.tetrads.as_ref(), detail);
         if let Some(block) = body.fit.as_ref().filter(|_| detail == Detail::Full) {
-            document.heading("Edges");
-            fit::edges(&mut document, block);
-            document.verbatim(body.tree.iter().flat_map(|text| text.lines()).map(String::from));
+            fit::in_full(&mut document, block);
+            let lines = body.tree.iter().flat_map(|text| text.lines()).map(String::from);
+            document.folded(format!("The {noun} as text"), |document| document.verbatim(lines));
         }
+        document.folded(
+            format!("Evidence from the {noun}'s constraints (not used for the verdict)"),
+            |document| {
+                evidence::in_brief(document, &body.posterior, body.tetrads.as_ref(), detail);
+            },
+        );
         notes(&mut document, self);
-        let search = if body.method == Method::Given { "" } else { methods::SEARCH };
+        let parts = [
+            (body.method != Method::Given).then_some(methods::SEARCH),
+            (body.misfit.flips > 0).then_some(methods::TEST),
+            (!body.explanations.is_empty()).then_some(methods::EXPLANATIONS),
+            (!body.comparisons.is_empty()).then_some(methods::NESTED),
+            (body.posterior.triple_count > 0).then_some(methods::EVIDENCE),
+        ];
         methods::write(
             &mut document,
             self,
             detail,
-            &[
-                methods::FIT,
-                methods::on_links(body.fit.as_ref()),
-                search,
-                methods::TEST,
-                methods::EVIDENCE,
-            ],
+            body.fit.as_ref(),
+            &parts.into_iter().flatten().collect_vec(),
         );
         document
     }
@@ -98,6 +104,28 @@ fn verdict_on_one(body: &TestBody) -> String {
                 body.reason.as_ref().map_or("", |reason| &reason.message)
             )
         }
+    }
+}
+
+fn comparisons(document: &mut Document, all: &[Comparison], alpha: f64) {
+    let mut table = Table::new("comparisons", &["smaller", "larger", "Δχ²", "Δdf", "p", "reading"]);
+    for one in all {
+        let reading = if one.p_value <= alpha {
+            "the larger fits better"
+        } else {
+            "the smaller may be enough"
+        };
+        let numbers = [
+            Cell::count(one.smaller),
+            Cell::count(one.larger),
+            Cell::fixed(one.chi_square, 1),
+            Cell::count(one.df),
+        ];
+        table.row(numbers.into_iter().chain([Cell::p_value(one.p_value), Cell::text(reading)]));
+    }
+    if !all.is_empty() {
+        document.heading("Nested models (p is calibrated on these data, and not taken from Δχ²)");
+        document.table(table);
     }
 }
 

@@ -73,15 +73,15 @@ impl Page for Answer<SearchBody> {
             &self.settings.shared,
             detail,
         );
-        document.heading(
-            "Evidence from the constraints that all trees share (not used for the verdict)",
-        );
-        evidence::in_brief(&mut document, &body.posterior, None, detail);
         if detail == Detail::Full {
-            document.heading("Residuals and edges of the best tree");
-            fit::residuals(&mut document, &body.fit);
-            fit::edges(&mut document, &body.fit);
+            fit::in_full(&mut document, &body.fit);
         }
+        document.folded(
+            "Evidence from the constraints that all trees share (not used for the verdict)",
+            |document| {
+                evidence::in_brief(document, &body.posterior, None, detail);
+            },
+        );
         document.heading("Newick");
         document.verbatim([body.tree.clone()]);
         notes(&mut document, self);
@@ -89,7 +89,8 @@ impl Page for Answer<SearchBody> {
             &mut document,
             self,
             detail,
-            &[methods::FIT, methods::SEARCH, methods::TEST, methods::EVIDENCE],
+            Some(&body.fit),
+            &[methods::SEARCH, methods::TEST, methods::EVIDENCE],
         );
         document
     }
@@ -155,12 +156,28 @@ pub(super) fn candidates(
     let fits_line = all.iter().all(|candidate| {
         candidate.topology.chars().count() <= if detail == Detail::Full { 160 } else { 70 }
     });
-    let header = ["tree", "log-likelihood", "p", "passes", "T", "shape"];
-    let mut table = Table::new("candidates", &header[..header.len() - usize::from(!fits_line)]);
+    // Trees of one size are ranked alike by the likelihood and by both criteria.
+    let differ_in_size = !all.iter().map(|candidate| candidate.df).all_equal();
+    let has_criteria = differ_in_size && all.iter().all(|candidate| candidate.aic.is_some());
+    let criteria = ["χ²", "df", "AIC", "BIC"]
+        .into_iter()
+        .take(2 * (usize::from(differ_in_size) + usize::from(has_criteria)));
+    let header =
+        ["tree", "log-likelihood"].into_iter().chain(criteria.clone()).chain(["p", "passes", "T"]);
+    let mut table =
+        Table::new("candidates", &header.chain(fits_line.then_some("shape")).collect_vec());
     for (rank, candidate) in all[..shown].iter().enumerate() {
-        let cells = [
+        let sizes = [
+            Cell::fixed(candidate.chi_square, 1),
+            Cell::count(candidate.df),
+            Cell::fixed(candidate.aic, 1),
+            Cell::fixed(candidate.bic, 1),
+        ];
+        let first = [
             Cell::count(candidate.given.filter(|_| method == Method::Given).unwrap_or(rank + 1)),
             Cell::fixed(candidate.log_likelihood, 1),
+        ];
+        let cells = [
             Cell::p_value(candidate.p_value),
             Cell::text(match candidate.verdict {
                 Verdict::NotRejected => "yes",
@@ -170,8 +187,10 @@ pub(super) fn candidates(
             Cell::fixed(candidate.tetrad_statistic, 1),
         ];
         table.row(
-            cells
+            first
                 .into_iter()
+                .chain(sizes.into_iter().take(criteria.len()))
+                .chain(cells)
                 .chain(fits_line.then(|| Cell::text(candidate.topology.replace('\n', "; ")))),
         );
     }

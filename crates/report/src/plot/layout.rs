@@ -2,7 +2,7 @@
 //! have only links to the right of those.
 
 use super::{shortened, text_width};
-use gltm_tree::{Network, TermKind};
+use gltm_tree::{Network, Term, TermKind};
 
 const WIDTH: f64 = 880.0;
 /// Room for arcs between leaves.
@@ -111,5 +111,26 @@ impl Layout {
             size: (tips + name_room + after, 16.0 + row * rows),
             labels,
         }
+    }
+}
+
+impl Layout {
+    /// Makes each edge of a model with one top as long as −ln|ρ|, and gives the width of a length of one.
+    /// An admixed node's edge is as long as all its paths together would be.
+    pub fn set_lengths(&mut self, network: &Network) -> f64 {
+        /// A correlation of zero would be infinitely long.
+        const WEAKEST: f64 = 0.01;
+        const SCALE_BAR: f64 = 26.0;
+        let (terms, mut depths) = (network.terms(), vec![0.0; network.nodes()]);
+        for Term { from, to, .. } in terms[network.edges()].iter().rev() {
+            let weight: f64 =
+                network.paths_to(*to).map(|path| terms[path].value.unwrap_or(1.0).abs()).sum();
+            depths[*to] = depths[*from] - weight.clamp(WEAKEST, 1.0).ln();
+        }
+        let (left, names) = (self.places[network.tops()[0]].0, self.margins.1 - self.places[0].0);
+        let unit = (WIDTH - left - names) / depths.iter().copied().fold(WEAKEST, f64::max);
+        self.places.iter_mut().zip(depths).for_each(|(place, depth)| place.0 = left + unit * depth);
+        (self.size, self.margins.1) = ((WIDTH, self.size.1 + SCALE_BAR), WIDTH);
+        unit
     }
 }

@@ -10,9 +10,15 @@ type Place = (f64, f64);
 
 /// Draws the model from left to right. `failing` has pairs of leaves, each with whether it is more
 /// alike than the model allows.
-pub(crate) fn draw_tree(fit: &FitBlock, failing: &[(usize, usize, bool)]) -> String {
-    let (network, layout) = (&fit.network, Layout::new(&fit.network, !failing.is_empty()));
+pub(crate) fn draw_tree(
+    fit: &FitBlock,
+    failing: &[(usize, usize, bool)],
+    has_lengths: bool,
+) -> String {
+    let (network, mut layout) = (&fit.network, Layout::new(&fit.network, !failing.is_empty()));
+    let unit = has_lengths.then(|| layout.set_lengths(network));
     let mut svg = Svg::new(layout.size.0, layout.size.1);
+    unit.into_iter().for_each(|unit| scale_bar(&mut svg, &layout, unit));
     for node in network.leaves()..network.nodes() {
         let children = network.children(node);
         if let [first, .., last] = children {
@@ -22,7 +28,7 @@ pub(crate) fn draw_tree(fit: &FitBlock, failing: &[(usize, usize, bool)]) -> Str
             );
         }
     }
-    network.edges().for_each(|edge| draw_edge(&mut svg, network, &layout, edge));
+    network.edges().for_each(|edge| draw_edge(&mut svg, network, &layout, edge, has_lengths));
     for node in (0..network.nodes()).filter(|&node| !layout.labels[node].is_empty()) {
         let ((x, y), label) = (layout.places[node], &layout.labels[node]);
         if node < network.leaves() || is_fan(network, node) {
@@ -57,6 +63,19 @@ pub(crate) fn draw_tree(fit: &FitBlock, failing: &[(usize, usize, bool)]) -> Str
     svg.finish()
 }
 
+/// `unit` is the width of a length of one.
+fn scale_bar(svg: &mut Svg, layout: &Layout, unit: f64) {
+    let decimals = (unit / 150.0).log10().ceil();
+    let (length, (x, y)) = (10f64.powf(-decimals), (layout.margins.0 + 10.0, layout.size.1 - 12.0));
+    svg.line([(x, y), (x + length * unit, y)], Style::PLAIN);
+    svg.text(
+        (x + length * unit + 5.0, y),
+        layout.font,
+        Anchor::Start,
+        &words::fixed(length, decimals.max(0.0) as usize),
+    );
+}
+
 /// The first place that is clear of the numbers already there, or else the clearest.
 fn freest(places: &[Place], taken: &[Place]) -> Option<Place> {
     const CLEAR: f64 = 13.0;
@@ -77,12 +96,15 @@ fn weighted(mut style: Style, value: f64) -> Style {
     style
 }
 
-fn draw_edge(svg: &mut Svg, network: &Network, layout: &Layout, edge: usize) {
+fn draw_edge(svg: &mut Svg, network: &Network, layout: &Layout, edge: usize, has_lengths: bool) {
     let Term { from: parent, to: node, value, .. } = network.terms()[edge];
     let (from, (to, y), rho) = (layout.places[parent].0, layout.places[node], value.unwrap_or(1.0));
-    svg.line([(from, y), (to, y)], weighted(Style::PLAIN, rho));
+    svg.line(
+        [(from, y), (to, y)],
+        weighted(Style::PLAIN, if has_lengths { 0.5f64.copysign(rho) } else { rho }),
+    );
     let small = layout.font - 1.5;
-    if to - from >= 3.2 * small {
+    if to - from >= 3.2 * small && !has_lengths {
         svg.text((to - 4.0, y - 0.5 * small - 2.2), small, Anchor::End, &number(rho));
     }
     if node < network.leaves() {

@@ -63,6 +63,10 @@ impl Column {
         })
     }
 
+    pub fn item(&self) -> Option<&Item> {
+        if let Self::Item(item) = self { Some(item) } else { None }
+    }
+
     pub fn is_observed(&self, row: usize) -> bool {
         match self {
             Self::Item(item) => usize::from(item.codes[row]) < item.levels,

@@ -224,6 +224,7 @@ impl Polychoric {
         let (pairs, correlation) =
             (self.pairs.iter().enumerate().map(pair).collect(), problem.correlations(parameters));
         Self {
+            cuts: Vec::new(),
             columns: self.columns.clone(),
             n: self.n,
             pairs,

@@ -58,6 +58,7 @@ impl Polychoric {
             Pair::Table(table) => table.terms(rho),
             Pair::Jointly(pair) => pair.terms(rho),
             Pair::Products(products) => products.terms(rho),
+            Pair::Adjusted(pair) => pair.terms(rho),
         })?;
         let n = self.n as f64;
         Some(PairLikelihood {
@@ -80,6 +81,14 @@ impl Polychoric {
                 (Rule::ByCodes(scores), unseen)
             }
             Pair::Products(products) => (Rule::Residual { rho, weight: products.weight(rho) }, 0.0),
+            Pair::Adjusted(pair) => {
+                let (pearson, slope) = pair.pearson(rho);
+                let weight = slope * pair.products.weight(pearson);
+                (
+                    Rule::Residual { rho: pearson, weight },
+                    weight * weight * pair.unseen_squares(rho),
+                )
+            }
         })?;
         let unseen = self.matrix(found.iter().map(|pair| pair.1));
         Some(RowScores { of: self, rules: found.into_iter().map(|pair| pair.0).collect(), unseen })
@@ -95,6 +104,10 @@ impl Polychoric {
             Pair::Table(table) => Rule::ByCodes(table.influences(n)),
             Pair::Products(pair) => {
                 Rule::Residual { rho: pair.correlation, weight: n / pair.count }
+            }
+            Pair::Adjusted(pair) => {
+                let weight = n / (pair.products.count * pair.pearson(pair.correlation).1);
+                Rule::Residual { rho: pair.products.correlation, weight }
             }
         };
         self.sum(self.influences.get_or_init(|| self.pairs.iter().map(rule).collect()), rows)
@@ -126,6 +139,9 @@ impl Polychoric {
             }
             (&Rule::Residual { rho, weight }, Pair::Products(pair), both) => {
                 weight * pair.residual(both, rows.len(), rho)
+            }
+            (&Rule::Residual { rho, weight }, Pair::Adjusted(pair), both) => {
+                weight * pair.products.residual(both, rows.len(), rho)
             }
             (&Rule::Residual { rho, weight }, Pair::Jointly(pair), _) => {
                 weight * pair.residual(rows, rho)

@@ -7,12 +7,16 @@
 //! continuous variables Pearson's. Continuous variables enter by their normal scores, as the items
 //! do, since on any other scale the three kinds of correlation would disagree.
 
+mod adjusted;
 mod columns;
 mod departure;
+pub mod hermite;
+mod hidden;
 mod joint;
 mod likelihood;
 mod margin;
 mod orthant;
+mod probit;
 mod products;
 mod propagation;
 mod skips;
@@ -23,9 +27,11 @@ pub use likelihood::{PairLikelihood, RowScores};
 pub use skips::Skip;
 
 use crate::{Control, Rows, SampleError};
-use columns::Column;
+use adjusted::Adjusted;
+use columns::{Column, Item};
 use gltm_linalg::{Matrix, pairs};
 use joint::Jointly;
+use probit::Probit;
 use products::Products;
 use rayon::prelude::*;
 use std::sync::OnceLock;
@@ -42,6 +48,7 @@ enum Pair {
     Table(Table),
     Products(Products),
     Jointly(Jointly),
+    Adjusted(Box<Adjusted>),
 }
 
 /// One pair's log-likelihood, its derivative, and the expected and observed information.
@@ -70,6 +77,7 @@ impl Pair {
             Self::Unestimated => (0.0, 0.0),
             Self::Table(table) => (table.correlation, table.count),
             Self::Jointly(pair) => (pair.correlation, pair.count),
+            Self::Adjusted(pair) => (pair.correlation, pair.products.count),
             Self::Products(pair) => (pair.correlation.clamp(-BOUND, BOUND), pair.count),
         }
     }
@@ -83,6 +91,8 @@ pub struct Polychoric {
     /// In the order of [`pairs`].
     pairs: Vec<Pair>,
     correlation: Matrix,
+    /// With covariates the columns are residuals, and these are the items that they came from.
+    cuts: Vec<Option<(Probit, Item)>>,
     influences: OnceLock<Vec<likelihood::Rule>>,
 }
 
@@ -107,11 +117,15 @@ impl Polychoric {
             control.check().map(|()| Pair::new([&columns[i], &columns[j]], n))
         };
         let pairs: Vec<Pair> = list.par_iter().map(pair).collect::<Result<_, _>>()?;
-        let mut correlation = Matrix::identity(m);
-        for (&(i, j), pair) in list.iter().zip(&pairs) {
+        Ok(Self::of_pairs(columns, n, pairs))
+    }
+
+    fn of_pairs(columns: Vec<Column>, n: usize, all: Vec<Pair>) -> Self {
+        let mut correlation = Matrix::identity(columns.len());
+        for ((i, j), pair) in pairs(columns.len()).zip(&all) {
             correlation.set_both(i, j, pair.correlation_and_count().0);
         }
-        Ok(Self { columns, n, pairs, correlation, influences: OnceLock::new() })
+        Self { columns, n, pairs: all, correlation, cuts: Vec::new(), influences: OnceLock::new() }
     }
 
     /// The estimates. The matrix need not be positive definite, and is never smoothed.

@@ -109,6 +109,17 @@ impl Products {
         (0..n).filter_map(term).sum()
     }
 
+    /// The sum of (a a′)² over them.
+    pub fn squares(&self, columns: [&Column; 2], n: usize) -> f64 {
+        let product = |row: usize| {
+            Some(
+                self.sides[0].of_row(columns[0], row)?[0]
+                    * self.sides[1].of_row(columns[1], row)?[0],
+            )
+        };
+        (0..n).filter_map(product).map(|product| product * product).sum()
+    }
+
     /// v/(1 − vρ²)², about the inverse of the variance of one row's residual.
     pub fn weight(&self, rho: f64) -> f64 {
         self.kept / (1.0 - self.kept * rho * rho).powi(2)

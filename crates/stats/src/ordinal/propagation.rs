@@ -3,6 +3,7 @@
 //! The answers put the hidden variables in a box. Each side of the box is replaced by a Gaussian
 //! *site*, chosen in turn so that it gives its variable the mean and variance that the cut would.
 
+use crate::gaps::Gaussian;
 use crate::tail;
 use gltm_linalg::{Matrix, vector};
 
@@ -48,6 +49,10 @@ impl Posterior {
             }
         }
         posterior
+    }
+
+    pub fn into_law(self) -> Gaussian {
+        Gaussian { mean: self.mean, covariance: self.covariance }
     }
 
     /// Matches one site to its cut, and gives how far its variable's mean moved.

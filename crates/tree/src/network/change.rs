@@ -70,15 +70,8 @@ impl Network {
         if from == to || needs_hidden && parent < self.leaves() {
             return Err(impossible());
         }
-        let mut graph = Graph::renamed(self, |leaf| Some(self.names()[leaf].clone()));
+        let mut graph = self.graph(outgroup.is_none());
         graph.beyond_root = outgroup.or(graph.beyond_root);
-        // Two correlated factors are kept as a tree, but were written side by side.
-        let beside_root = self.as_tree().and_then(|tree| tree.outside_root);
-        if let Some(factor) =
-            beside_root.filter(|&node| node >= self.leaves() && outgroup.is_none())
-        {
-            graph.edge(factor).ok_or_else(impossible)?.kind = TermKind::Correlation;
-        }
         graph.apply(change).ok_or_else(impossible)?;
         if graph.terms.len() > MAX_TERMS {
             return Err(TreeError::TooManyTerms(graph.terms.len()));
@@ -87,6 +80,47 @@ impl Network {
         if change.is_move() || kind == ChangeKind::Reroute {
             graph.remove_idle_nodes();
             graph.merge_two_way_top();
+        }
+        graph.into_network()
+    }
+
+    /// Two correlated factors are kept as a tree, but were written side by side.
+    fn graph(&self, parts_factors: bool) -> Graph {
+        let mut graph = Graph::renamed(self, |leaf| Some(self.names()[leaf].clone()));
+        let beside_root = self.as_tree().and_then(|tree| tree.outside_root);
+        let factor = beside_root.filter(|&node| node >= self.leaves() && parts_factors);
+        factor
+            .and_then(|factor| graph.edge(factor))
+            .into_iter()
+            .for_each(|edge| edge.kind = TermKind::Correlation);
+        graph
+    }
+
+    /// The model in which each leaf that has `samples` is a hidden node above them, with its name. A leaf
+    /// with one sample is just renamed.
+    ///
+    /// ```
+    /// let tree: gltm_tree::Network = "(a,b,c);".parse()?;
+    /// let samples = |leaf| if leaf == 0 { vec!["a1".into(), "a2".into()] } else { Vec::new() };
+    /// assert_eq!(tree.with_samples(samples)?.to_string(), "((a1,a2)a,b,c);");
+    /// # Ok::<(), gltm_tree::TreeError>(())
+    /// ```
+    pub fn with_samples(
+        &self,
+        samples: impl Fn(usize) -> Vec<String>,
+    ) -> Result<Network, TreeError> {
+        let mut graph = self.topology().graph(true);
+        for leaf in 0..self.leaves() {
+            let names = samples(leaf);
+            graph.is_leaf[leaf] = names.len() < 2;
+            for name in names {
+                if graph.is_leaf[leaf] {
+                    graph.labels[leaf] = Some(name);
+                } else {
+                    let to = graph.add_node(Some(name));
+                    graph.terms.push(Term { kind: TermKind::Edge, from: leaf, to, value: None });
+                }
+            }
         }
         graph.into_network()
     }
@@ -190,7 +224,7 @@ impl Graph {
     /// Puts a new node halfway along the edge above `node`. On the outgroup's edge it is the new top,
     /// as a lineage that left before all the others.
     fn split_edge(&mut self, node: usize) -> Option<usize> {
-        let (new, is_basal) = (self.labels.len(), self.beyond_root == Some(node));
+        let (new, is_basal) = (self.add_node(None), self.beyond_root == Some(node));
         let edge = self.edge(node)?;
         let half = edge.value.map(|value| value.abs().sqrt());
         let lower = Term {
@@ -201,9 +235,14 @@ impl Graph {
         let (from, to) = if is_basal { (new, edge.from) } else { (edge.from, new) };
         *edge = Term { from, to, value: half, ..*edge };
         self.terms.push(lower);
-        self.labels.push(None);
-        self.is_leaf.push(false);
-        self.nodes.push(new);
         Some(new)
+    }
+
+    /// A leaf if it has a name.
+    fn add_node(&mut self, name: Option<String>) -> usize {
+        self.is_leaf.push(name.is_some());
+        self.labels.push(name);
+        self.nodes.push(self.labels.len() - 1);
+        self.labels.len() - 1
     }
 }

@@ -65,7 +65,8 @@ impl Kind for Complete {
         _: Control<'a>,
     ) -> Result<Resampler<'a>, FitError> {
         Ok(resample_units(estimate, |rows| {
-            let r = Moments::of(rows.observations()).covariance(self.centring).to_unit_diagonal().0;
+            let chosen = self.standard.observations().select_columns(rows.iter().copied());
+            let r = Moments::of(&chosen).covariance(self.centring).to_unit_diagonal().0;
             pairs(r.rows()).all(|at| r[at].abs() < 1.0 - 1e-12).then_some(r)
         }))
     }

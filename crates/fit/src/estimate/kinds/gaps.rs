@@ -89,6 +89,14 @@ impl Kind for Gaps {
         Err(FitError::NotConverged)
     }
 
+    fn unseen<'a>(&'a self, at: &'a Point) -> Option<Unseen<'a>> {
+        Some(Box::new(|row| {
+            let (mean, covariance) =
+                self.patterns.completed(&[row], &at.law.mean, &at.precision)?;
+            Some(Gaussian { mean: mean.into_values(), covariance })
+        }))
+    }
+
     fn has_own_likelihood(&self) -> bool {
         true
     }

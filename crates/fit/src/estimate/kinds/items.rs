@@ -46,14 +46,21 @@ struct Items {
     bias: Option<Bias>,
 }
 
-fn estimate(Input { rows, items, centring, control, .. }: Input) -> Result<Estimated, FitError> {
+fn estimate(
+    Input { rows, items, centring, covariates, control, .. }: Input,
+) -> Result<Estimated, FitError> {
     let is_item = |name: &String| items.binary_search(name).is_ok();
     let by_pairs = Polychoric::mixed(&rows, |i| is_item(&rows.names()[i]), control)?;
     let skip = by_pairs.skip(rows.names());
     // Skip logic bends the tables too, and has its own remedy.
     let bias = skip.is_none().then(|| Bias::new(&by_pairs));
-    let joint = if skip.is_some() { by_pairs.jointly(control)? } else { None };
-    let (is_joint, polychoric) = (joint.is_some(), joint.unwrap_or(by_pairs));
+    let (is_joint, polychoric) = match (&covariates, &skip) {
+        (Some(covariates), _) => (false, by_pairs.adjusted(&rows, covariates, control)?),
+        (None, Some(_)) => {
+            by_pairs.jointly(control)?.map_or((false, by_pairs), |joint| (true, joint))
+        }
+        (None, None) => (false, by_pairs),
+    };
     let continuous = rows.names().iter().filter(|name| !is_item(name)).cloned().collect();
     let (matrix, scales) = (polychoric.correlation().clone(), vec![1.0; rows.m()]);
     let correlations = Correlations {
@@ -118,6 +125,14 @@ impl Kind for Items {
 
     fn influence(&self, rows: &[usize]) -> Option<Matrix> {
         self.polychoric.influence(rows).ok()
+    }
+
+    fn unseen<'a>(&'a self, at: &'a Point) -> Option<Unseen<'a>> {
+        Some(Box::new(self.polychoric.hidden(&at.law.covariance)))
+    }
+
+    fn residuals(&self) -> Option<Rows> {
+        Rows::new(self.rows.names(), self.polychoric.residuals()?.into_values()).ok()
     }
 
     fn bias(&self) -> Option<&Bias> {
