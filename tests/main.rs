@@ -10,6 +10,7 @@ mod memory;
 mod mending;
 mod mistakes;
 mod output;
+mod paper;
 mod places;
 mod recorded;
 mod reference;

@@ -110,7 +110,7 @@ fn messages_say_what_was_meant() {
     let folder = Folder::new();
     folder.text("gltm test clean.csv --tree clean.nwk --block 1 --report page.html");
     let page = folder.read("page.html");
-    assert!(page.contains("rows declared independent") && !page.contains("blocks of 1"));
+    assert!(page.contains("rows were declared independent") && !page.contains("blocks of 1"));
     let no_draws = "gltm tetrads clean.csv --tree clean.nwk --bootstrap 0";
     folder.refuses(no_draws, &["--bootstrap must lie between 1 and"]);
     assert!(!folder.text(&format!("{no_draws} 2>&1 || true")).contains("--tree"));

@@ -75,7 +75,7 @@ impl Table {
     }
 
     pub(crate) fn is_numeric(&self, column: usize) -> bool {
-        self.rows.first().is_some_and(|row| row[column].number.is_some())
+        self.rows.iter().any(|row| row[column].number.is_some())
     }
 
     /// CSV with every digit. An undefined number is empty.

@@ -5,7 +5,7 @@ use crate::Results;
 use crate::generate::{self, Gaps, Law};
 use crate::scenario::{Link, Missing, Scenario, Tails};
 use anyhow::{Context, Result};
-use gltm_analysis::{Covariate, Dataset, Settings, Verdict, judge};
+use gltm_analysis::{AnalysisError, Covariate, Dataset, Settings, Verdict, judge};
 use gltm_fit::TestSettings;
 use gltm_report::{Cell, Table};
 use gltm_stats::{Rows, SILENT, Seed};
@@ -125,11 +125,15 @@ fn with_covariates(scenario: &Scenario, count: usize, seed: Seed) -> Result<[f64
     let settings = Settings { alpha: ALPHA, ..Settings::new(seed.0) };
     let verdict = |dataset: Dataset| {
         let fit = gltm_fit::fit(&dataset.estimate(&settings, SILENT)?, truth.network(), SILENT)?;
-        anyhow::Ok(judge(fit, &settings, SILENT)?.verdict().0)
+        judge(fit, &settings, SILENT).map(|judged| judged.verdict().0)
+    };
+    let with = match verdict(adjusted) {
+        Err(AnalysisError::Sample(_)) => return Ok([f64::NAN; 3]),
+        with => with?,
     };
     // One data set in ten is enough to show that the covariates matter.
     let without = seed.0.is_multiple_of(10).then(|| verdict(plain)).transpose()?;
-    let with = verdict(adjusted)?;
+
     Ok([
         f64::from(with == Verdict::Rejected),
         f64::from(with == Verdict::Inconclusive),

@@ -3,10 +3,11 @@
 use super::uncertainty::Uncertainty;
 use super::{FitBlock, LinkRow, Share};
 use crate::note::Noted;
-use crate::{AnalysisError, Control, FitNote};
+use crate::{AnalysisError, Control, FitNote, Settings};
 use gltm_fit::{Fit, Proposal, Scout, changed_term};
 use gltm_stats::effort::mending as effort;
 use gltm_tree::{Change, ChangeKind, Network};
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -136,22 +137,22 @@ pub struct Explanation {
     pub change: ChangeRow,
     /// About how far the scaled χ² would fall.
     pub gain: f64,
-    /// The p-value that it is not needed, adjusted for all the links that the model lacks.
+    /// The p-value that chance alone would suggest so good a change, adjusted for all the links that the model lacks.
     pub p_value: f64,
 }
 
-/// The `top` best explanations of a fit's misfit.
+/// The best explanations of a fit's misfit.
 pub(crate) fn explain(
     fit: &Fit,
     block: &FitBlock,
-    top: usize,
+    settings: &Settings,
     control: Control,
 ) -> Noted<Vec<Explanation>> {
     if fit.network().terms().len() > effort::EXPLAINED {
         return (Vec::new(), vec![FitNote::TooLargeToExplain.into()]);
     }
     tracing::debug!("looking for explanations");
-    match explanations(fit, block.noise(), top, control) {
+    match explanations(fit, block.noise(), settings, control) {
         Ok(found) => (found, Vec::new()),
         Err(fault) => (Vec::new(), vec![FitNote::NotExplained(fault).into()]),
     }
@@ -160,15 +161,22 @@ pub(crate) fn explain(
 fn explanations(
     fit: &Fit,
     noise: f64,
-    top: usize,
+    settings: &Settings,
     control: Control,
 ) -> Result<Vec<Explanation>, AnalysisError> {
     let (network, terms) = (fit.network(), fit.network().terms().len());
     let scout = Scout::new(fit.estimate(), fit.implied(), noise, None, control.quiet())?;
-    let mut best =
-        scout.proposals(&scout.refit(network)?, effort::refitted_to_explain(terms), top)?;
-    best.truncate(top);
+    let mut best = scout.proposals(
+        &scout.refit(network)?,
+        effort::refitted_to_explain(terms),
+        settings.top,
+    )?;
+    best.truncate(settings.top);
     let p_values = scout.p_values(fit, &Vec::from_iter(best.iter().map(|one| one.change)))?;
+    // The scout's likelihood can flatter a change that the rows themselves do not bear out.
+    let ranked =
+        best.into_iter().zip(p_values).sorted_by_key(|&(_, p_value)| p_value > settings.alpha);
+    let (best, p_values): (Vec<Proposal>, Vec<f64>) = ranked.unzip();
     let row = |(place, proposal): (usize, &Proposal)| {
         let whole = || {
             let changed = network.changed(proposal.change, None).ok()?;
@@ -181,11 +189,12 @@ fn explanations(
             .unwrap_or_else(|| ChangeRow::proposed(network, proposal))
     };
     let rows: Vec<ChangeRow> = best.par_iter().enumerate().map(row).collect();
-    let (mut leader, mut p_value) = (0, 0.0f64);
+    let mut leader = 0;
     let explanation = |(place, change): (usize, ChangeRow)| {
-        leader = if best[place].ties_with(&best[leader]) { leader } else { place };
-        // No change is surer than one that explains more.
-        p_value = p_value.max(p_values[place]);
+        let is_tied = best[place].ties_with(&best[leader]) && best[leader].ties_with(&best[place]);
+        leader = if is_tied { leader } else { place };
+        // A change is at least as sure as one that explains less.
+        let p_value = p_values[place..].iter().copied().fold(1.0, f64::min);
         Explanation { rank: leader + 1, change, gain: best[place].gain, p_value }
     };
     Ok(rows.into_iter().enumerate().map(explanation).collect())

@@ -2,6 +2,7 @@
 
 use crate::Dataset;
 use crate::dataset::Numbers;
+use gltm_tree::Network;
 use serde::Serialize;
 
 /// One variable over all the rows read, before any transform or covariate.
@@ -23,8 +24,17 @@ pub struct Descriptive {
     pub excess_kurtosis: Option<f64>,
 }
 
-/// In the order of the data's columns.
-pub(crate) fn describe(dataset: &Dataset) -> Vec<Descriptive> {
+/// In the model's order, or else in that of the names.
+pub(crate) fn describe(dataset: &Dataset, model: Option<&Network>) -> Vec<Descriptive> {
+    let mut all = of_columns(dataset);
+    all.sort_by(|a, b| a.variable.cmp(&b.variable));
+    match model.filter(|model| model.leaves() == all.len()) {
+        Some(model) => model.written().iter().map(|&leaf| all[leaf].clone()).collect(),
+        None => all,
+    }
+}
+
+fn of_columns(dataset: &Dataset) -> Vec<Descriptive> {
     let blank = |name: &String, n, sd| Descriptive {
         variable: name.clone(),
         n,

@@ -28,7 +28,8 @@ pub fn fit(
     settings: &Settings,
     control: Control,
 ) -> Result<Answer<FitBody>, AnalysisError> {
-    let (tree, descriptives) = (&*model.as_network(), describe(&dataset));
+    let tree = &*model.as_network();
+    let descriptives = describe(&dataset, Some(tree));
     let (estimate, Prepared { sample, mut notes, .. }) =
         prepare::for_fitting(dataset, Some(tree), settings, control)?;
     check_rows(&estimate)?;

@@ -111,7 +111,7 @@ pub fn test_networks(
     settings: &Settings,
     control: Control,
 ) -> Result<Answer<TestBody>, AnalysisError> {
-    let descriptives = describe(&dataset);
+    let descriptives = describe(&dataset, trees.first());
     let (estimate, Prepared { sample, evidence, mut notes, .. }) =
         prepare::for_fitting(dataset, trees.first(), settings, control)?;
     let distinct = keep(&mut notes, distinct(trees)?);
@@ -140,7 +140,7 @@ pub fn test_networks(
         misfit = Misfit::new(&leader.fit, test, (&evidence, implied.as_ref()), settings.top)?;
         groups = keep(&mut notes, test_groups(&estimate, leader.fit.network(), settings, control));
         if verdict == Verdict::Rejected {
-            explanations = keep(&mut notes, explain(&leader.fit, block, settings.top, control));
+            explanations = keep(&mut notes, explain(&leader.fit, block, settings, control));
         }
         if verdict == Verdict::Rejected && !trees.is_empty() && estimate.m() > 3 {
             nearby = keep(&mut notes, look_nearby(&leader.fit, settings, control));

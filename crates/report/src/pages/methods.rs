@@ -60,6 +60,7 @@ fn on_rows(sample: &SampleInfo, settings: &Settings) -> Vec<Option<String>> {
             let why = if settings.listwise { ", by listwise deletion" } else { "" };
             format!("Of {} rows, {dropped} were left out{why}.", sample.rows_read)
         }),
+        (settings.block == Some(1)).then(|| "The rows were declared independent.".into()),
         settings.zero_mean.then(|| "The means were taken to be zero.".into()),
         super::covariates(sample).map(|list| format!("Covariates were allowed for by {regression}: {list}.")),
         sample.independent_groups.map(|count| format!("The rows were not taken as independent: tests and standard errors rest on {count} clusters or blocks of them.")),

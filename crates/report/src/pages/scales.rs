@@ -4,7 +4,6 @@ use crate::words::{self, significant};
 use crate::{Cell, Document, Table};
 use gltm_analysis::SampleInfo;
 use gltm_analysis::blocks::{Descriptive, Scales};
-use itertools::Itertools;
 
 pub(super) fn loadings(document: &mut Document, scales: &Scales, sample: &SampleInfo) {
     let header = ["factor", "variable", "loading", "s.e.", "95% from", "to", "label"];
@@ -35,20 +34,22 @@ pub(super) fn reliability(document: &mut Document, scales: &Scales, sample: &Sam
     if all.is_empty() {
         return;
     }
+    let columns = 7 + usize::from(all.iter().any(|one| !one.reversed.is_empty()));
     let mut table = Table::new(
         "reliability",
-        &["factor", "variables", "omega", "95% from", "to", "alpha", "AVE"],
+        &["factor", "variables", "omega", "95% from", "to", "alpha", "AVE", "turned round"]
+            [..columns],
     );
     for one in all {
         let (low, high) = one.omega_interval.unzip();
         let name = format!("{}{}", one.name, if one.hierarchical { " (hierarchical)" } else { "" });
         let numbers = [Some(one.omega), low, high, Some(one.alpha), Some(one.ave)]
             .map(|value| Cell::fixed(value, 3));
-        table.row([Cell::text(name), Cell::count(one.variables.len())].into_iter().chain(numbers));
+        let cells = [Cell::text(name), Cell::count(one.variables.len())].into_iter().chain(numbers);
+        table.row(cells.chain([Cell::text(words::names(&one.reversed, 4))]).take(columns));
     }
     document.heading("Reliability of each factor's sum score");
     document.table(table);
-    let reversed = all.iter().flat_map(|one| &one.reversed).unique().cloned().collect_vec();
     let sentences = [
         Some("Omega is the factor's share of the observed variance of the plain sum, and alpha is of the raw values.".into()),
         Some(match sample.kind.has_items {
@@ -57,7 +58,6 @@ pub(super) fn reliability(document: &mut Document, scales: &Scales, sample: &Sam
         }.into()),
         all.iter().any(|one| one.hierarchical).then(|| "Hierarchical omega leaves out what the narrower factors add.".into()),
         (!sample.covariates.is_empty()).then(|| "All are of what the covariates leave.".into()),
-        (!reversed.is_empty()).then(|| format!("Turned round first: {}.", words::names(&reversed, 20))),
     ];
     document.paragraph(sentences.into_iter().flatten().collect::<Vec<String>>().join(" "));
 }

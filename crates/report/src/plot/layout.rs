@@ -66,11 +66,11 @@ impl Layout {
             }
         }
         let before = if (1..=MOST_CORRELATIONS).contains(&count(TermKind::Correlation)) {
-            ARCS
+            TOP_ARCS
         } else {
             0.0
         };
-        let after = if has_failing || count(TermKind::Residual) > 0 { TOP_ARCS } else { 0.0 };
+        let after = if has_failing || count(TermKind::Residual) > 0 { ARCS } else { 0.0 };
         let after = if fans.is_empty() { after } else { FAN + room(&fans) + 14.0 };
         let (left, name_room) = (before + 14.0 + room(&tops), room(network.written()) + 12.0);
         let depth = tops.iter().map(|&top| level[top]).fold(1.0, f64::max);
