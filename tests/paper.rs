@@ -216,6 +216,63 @@ fn covariates_that_cannot_be_used_are_refused() {
 }
 
 #[test]
+fn a_total_as_a_covariate_is_blamed_and_not_its_parts() {
+    let folder = Folder::new();
+    folder.text("gltm simulate --tree '(a,b,c,d);' --n 99 | awk -F, '{ printf \"%s,\", $0; if (NR == 1) print \"total\"; else printf \"%.15f\\n\", $1 + $2 + $3 }' > t.csv");
+    folder.refuses(
+        "gltm fit t.csv --tree '(a,b,c,d);' --covariates total",
+        &["the covariates determine a combination"],
+    );
+}
+
+#[test]
+fn a_balanced_scale_is_turned_the_way_of_its_loadings_and_scores() {
+    let folder = Folder::new();
+    folder.text("gltm simulate --tree '(a,b,c,d);' --n 300 | awk -F, -v OFS=, 'NR > 1 { $1 = -$1; $2 = -$2 } 1' > t.csv");
+    for model in ["f =~ a + b + c + d", "f =~ d + c + b + a"] {
+        let answer = folder.json(&format!("gltm fit t.csv --tree '{model}'"));
+        let negative = answer["loadings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|one| number(&one["estimate"]) < 0.0);
+        let reversed = &answer["reliability"][0]["reversed"];
+        assert_eq!(&Value::from_iter(negative.map(|one| one["variable"].clone())), reversed);
+        let closest =
+            &folder.json(&format!("gltm scores t.csv --tree '{model}'"))["nodes"][0]["closest"];
+        assert_eq!(reversed.as_array().unwrap().contains(&closest[0]), number(&closest[1]) < 0.0);
+    }
+}
+
+#[test]
+fn scores_are_named_by_an_identifier_before_a_time_even_if_one_repeats() {
+    let folder = Folder::new();
+    folder.text("gltm simulate --tree '(a,b,c,d);' --n 50 | awk '{ print (NR == 1 ? \"StartDate,ResponseId\" : \"2024-01-01 10:\" NR + 8 \",R_\" NR + (NR == 2)) \",\" $0 }' > t.csv");
+    let answer = folder.json("gltm scores t.csv --tree '(a,b,c,d);'");
+    assert_eq!((&answer["identifier"], &answer["rows"][0]), (&json!("ResponseId"), &json!("R_3")));
+}
+
+#[test]
+fn rivals_of_one_size_have_their_criteria() {
+    let text = Folder::new().text(&format!(
+        "gltm test holzinger.csv --tree '{H}; visual =~ x9' --tree '{H}; x7 ~~ x8'"
+    ));
+    assert!(["AIC", "7486.6", "7487.5"].iter().all(|part| text.contains(part)), "{text}");
+}
+
+#[test]
+fn methods_tell_of_no_transform_or_test_that_was_not_run() {
+    let folder = Folder::new();
+    folder.text("gltm fit survey.csv --tree survey.lav --transform log --report r.html");
+    let page = folder.read("r.html");
+    let methods = &page[page.rfind("Methods").unwrap()..];
+    assert!(
+        !methods.contains("logarithms") && !methods.to_lowercase().contains("the test"),
+        "{methods}"
+    );
+}
+
+#[test]
 fn nested_models_are_found_however_they_are_written() {
     let trees = format!(
         "--tree star --tree holzinger.nwk --tree '{H}; visual =~ x9' --tree '{H}; x7 ~~ x8'"
@@ -252,6 +309,12 @@ fn a_leaf_stands_for_its_samples() {
             "{data}"
         );
     }
+    folder.text("sed '1s/cat3/cat_shark1/' s.csv > other.csv; sed '1s/cat3/cat_fur/; 1s/ape_2/ape_fur/' s.csv > fur.csv");
+    folder.refuses(
+        "gltm fit other.csv --tree '((ape,cat),dog,(elk,fox));'",
+        &["`cat_shark1`", "--samples"],
+    );
+    assert!((chi_square("fur.csv --tree '((ape,cat),dog,(elk,fox));'") - whole).abs() < 1e-6);
     folder.refuses("gltm fit s.csv --tree '(elk,fox,dog.x);' --samples map.csv", &["--samples"]);
 }
 

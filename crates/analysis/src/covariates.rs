@@ -27,6 +27,9 @@ pub struct CovariateInfo {
     pub name: String,
     /// The number of its categories; `None` if its effect is linear.
     pub categories: Option<usize>,
+    /// Their names.
+    #[serde(skip)]
+    pub levels: Vec<String>,
 }
 
 impl Covariate {
@@ -52,12 +55,15 @@ impl Covariate {
     }
 
     pub(crate) fn info(&self, name: &str) -> CovariateInfo {
-        let categories = if let Self::Categories(labels) = self {
-            Some(labels.levels().names.len())
-        } else {
-            None
+        let levels = match self {
+            Self::Categories(labels) => Some(labels.levels().names),
+            Self::Numbers(_) => None,
         };
-        CovariateInfo { name: name.into(), categories }
+        CovariateInfo {
+            name: name.into(),
+            categories: levels.as_ref().map(Vec::len),
+            levels: levels.unwrap_or_default(),
+        }
     }
 }
 

@@ -75,6 +75,11 @@ const EVEN_STEPS: usize = 5;
 const COUNTING_STEPS: usize = 10;
 
 impl Role {
+    /// Whether a column is named like an identifier, as `id` and `case_no` are.
+    pub fn is_named_as_identifier(name: &str) -> bool {
+        names_identifier(&words(name))
+    }
+
     /// The role of each column, in the light of the others.
     pub(crate) fn of_all(heads: &[Head]) -> Vec<Self> {
         let names = heads.iter().map(|head| words(&head.name).concat()).collect_vec();

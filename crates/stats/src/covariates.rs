@@ -96,6 +96,10 @@ impl Covariates {
         {
             return Err(SampleError::Explained(rows.names()[i].clone()));
         }
+        if let Err(SampleError::Collinear { name, parts }) = left.validate(Centring::Estimated) {
+            rows.validate(Centring::Estimated)?;
+            return Err(SampleError::CombinationExplained([parts, vec![name]].concat()));
+        }
         let in_units = Matrix::from_fn(rows.m(), rows.n(), |i, row| left.row(row)[i] * scales[i]);
         Rows::new(rows.names(), in_units.into_values())
     }

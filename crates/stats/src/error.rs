@@ -44,6 +44,9 @@ pub enum SampleError {
         "the covariates determine `{0}`, so it has no correlations left; leave one of them out"
     )]
     Explained(String),
+    /// The covariates determine a combination of these variables.
+    #[error("the covariates determine a combination of {}, as a total of them would; leave that covariate out", Listing::names(.0).with_and())]
+    CombinationExplained(Vec<String>),
     /// The two triangles of a matrix differ.
     #[error(
         "the matrix is not symmetric: `{0}` with `{1}` is {2} on one side and {3} on the other"

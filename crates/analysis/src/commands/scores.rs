@@ -4,6 +4,7 @@ use crate::blocks::FitBlock;
 use crate::dataset::UnusedColumn;
 use crate::prepare::{self, Prepared};
 use crate::{AnalysisError, Answer, Control, Dataset, Settings};
+use gltm_frame::Role;
 use gltm_tree::AsNetwork;
 use itertools::Itertools;
 use serde::Serialize;
@@ -29,6 +30,8 @@ pub struct NodeColumn {
     pub name: String,
     /// The leaves below it.
     pub leaves: Vec<String>,
+    /// The variable that it correlates with most, and that correlation, which tells which way it points.
+    pub closest: (String, f64),
     /// Its squared correlation with its scores.
     pub reliability: f64,
     /// Its mean given each row; `None` for a row that was left out.
@@ -63,6 +66,13 @@ pub fn scores(
     };
     let (means, errors, reliabilities) =
         (found.means.transpose(), found.errors.transpose(), found.reliabilities());
+    let correlations = fit.model().node_correlations();
+    let closest = |node: usize| {
+        let all = (0..network.leaves()).map(|leaf| (leaf, correlations[(leaf, node)]));
+        let (leaf, value) =
+            all.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs())).expect("three leaves");
+        (network.node_name(leaf), value)
+    };
     let mut uses = HashMap::from([(identifier.clone(), 1)]);
     let column = |node: usize| {
         let (name, place) = (network.node_name(node), node - network.leaves());
@@ -70,6 +80,7 @@ pub fn scores(
         NodeColumn {
             name: if count > 1 { format!("{name} {count}") } else { name },
             leaves: fit.tree().names_of(&network.below(node)),
+            closest: closest(node),
             reliability: reliabilities[place],
             scores: spread(means.col(place)),
             standard_errors: spread(errors.col(place)),
@@ -89,9 +100,17 @@ pub fn scores(
     Ok(Answer::new("scores", settings, [], notes, sample, body))
 }
 
-/// The first label that differs in all rows.
+/// The first label that differs in all rows, with one that is named as an identifier before others.
+/// That one may also repeat now and then, since the rows' numbers would pass for it.
 fn identifier(unused: &[UnusedColumn]) -> Option<(String, Vec<String>)> {
-    let column =
-        unused.iter().find(|column| column.is_label && column.labels.iter().all_unique())?;
+    let rank = |column: &UnusedColumn| {
+        let (rows, distinct) = (column.labels.len(), column.labels.iter().unique().count());
+        let is_named = Role::is_named_as_identifier(&column.name);
+        (distinct == rows || is_named && 2 * distinct > rows)
+            .then_some((!is_named, distinct < rows))
+    };
+    let labels = unused.iter().filter(|column| column.is_label);
+    let (column, _) =
+        labels.filter_map(|column| Some((column, rank(column)?))).min_by_key(|ranked| ranked.1)?;
     Some((column.name.clone(), column.labels.iter().map(String::from).collect()))
 }

@@ -31,6 +31,13 @@ pub enum TreeFault {
     OtherLeaves(usize),
     /// A map gives this column to two leaves.
     SampleOfTwo(String),
+    /// A column has a leaf as its stem, but may be of another kind.
+    DoubtfulSample {
+        /// The leaf.
+        leaf: String,
+        /// The column.
+        column: String,
+    },
     /// No line of a map has a column and a leaf.
     NoSamples,
     /// A command that takes one tree was given several.
@@ -75,6 +82,10 @@ impl Worded for TreeFault {
             Self::SampleOfTwo(column) => {
                 format!("{} gives `{column}` to two leaves", say.name(Opt::Samples))
             }
+            Self::DoubtfulSample { leaf, column } => format!(
+                "`{column}` starts as the samples of `{leaf}` do, but has a further word that may name something else; say with {} which columns belong to each leaf",
+                say.name(Opt::Samples)
+            ),
             Self::NoSamples => format!(
                 "no line of {} has one of the data's columns beside one of the tree's leaves",
                 say.name(Opt::Samples)

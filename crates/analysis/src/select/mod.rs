@@ -3,6 +3,7 @@
 mod covariates;
 mod curves;
 mod matrix;
+mod samples;
 mod table;
 mod trees;
 

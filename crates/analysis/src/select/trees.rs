@@ -1,5 +1,6 @@
 //! Matching the leaves of given trees to the data's names.
 
+use super::samples;
 use crate::{AnalysisError, Conflict, Given, InputNote, Note, Opt, TreeFault};
 use gltm_frame::names::{self, Mismatch};
 use gltm_tree::{Network, Tree, TreeError};
@@ -56,8 +57,8 @@ impl Trees {
         let mut taken = Vec::new();
         for (tree, _) in &mut self.with_leaves {
             let owners = match self.map.is_empty() {
-                true => names::stems(tree.names(), available),
-                false => owners(&self.map, tree.names(), available)?,
+                true => samples::by_stems(tree.names(), available)?,
+                false => samples::by_map(&self.map, tree.names(), available)?,
             };
             let of_leaf = owners
                 .into_iter()
@@ -154,26 +155,4 @@ impl Trees {
             false => Ok(self.with_leaves.into_iter().map(|(tree, _)| tree).collect()),
         }
     }
-}
-
-/// For each column, the leaf that a map gives it. Lines with no such column or leaf, as a header is, are
-/// passed over.
-fn owners(
-    map: &[[String; 2]],
-    leaves: &[String],
-    columns: &[String],
-) -> Result<Vec<Option<usize>>, TreeFault> {
-    let place = |name: &String, among: &[String]| names::find(&[name], among)[0];
-    let pairs = |[column, leaf]: [usize; 2]| {
-        map.iter()
-            .filter_map(|line| place(&line[column], columns).zip(place(&line[leaf], leaves)))
-            .collect_vec()
-    };
-    let mut owners = vec![None; columns.len()];
-    for (column, leaf) in std::cmp::max_by_key(pairs([1, 0]), pairs([0, 1]), Vec::len) {
-        if owners[column].replace(leaf).is_some_and(|other| other != leaf) {
-            return Err(TreeFault::SampleOfTwo(columns[column].clone()));
-        }
-    }
-    if owners.iter().any(Option::is_some) { Ok(owners) } else { Err(TreeFault::NoSamples) }
 }

@@ -171,8 +171,9 @@ impl Scales<'_> {
         } else {
             one_factor(self.fit.implied().block(leaves))
         };
-        let turn = axis.iter().map(|loading| loading.signum()).sum::<f64>()
-            + 0.5 * axis.first().map_or(0.0, |first| first.signum());
+        // The sum points the same way as the factor, and so as its loadings and scores.
+        let turn: f64 =
+            leaves.iter().zip(&axis).map(|(&leaf, way)| way * effects[(leaf, node)]).sum();
         let parts = leaves
             .iter()
             .zip(&axis)

@@ -16,9 +16,12 @@ impl Page for Answer<FitBody> {
             (Document::new(&format!("A latent tree fitted to {source}")), &self.body.fit);
         let test = self.settings.shared.idiom.command("test");
         let noun = noun(Some(fit));
-        document.verdict(format!(
-            "Fitted by maximum likelihood. To know whether the {noun} fits, run {test}."
-        ));
+        let how = if self.sample.kind.has_items {
+            "by pairwise likelihood"
+        } else {
+            "by maximum likelihood"
+        };
+        document.verdict(format!("Fitted {how}. To know whether the {noun} fits, run {test}."));
         what_was_read(&mut document, &self.sample, detail);
         document.heading("How close is the fit?");
         document.paragraph(format!("{} {}", residuals_in_words(fit), indices(fit)));
@@ -93,12 +96,15 @@ pub(super) fn residuals_in_words(fit: &FitBlock) -> String {
     )
 }
 
+/// Whether the scaled χ² is as good as the plain one.
+pub(super) fn needs_no_scaling(fit: &FitBlock) -> bool {
+    let both = fit.chi_square.zip(fit.scaled.chi_square);
+    both.is_some_and(|(plain, scaled)| (scaled - plain).abs() <= SAME * plain)
+}
+
 /// The scaled indices, unless they are as good as the plain ones.
 pub(super) fn indices(fit: &FitBlock) -> String {
-    let (plain, scaled) = (fit.chi_square, &fit.scaled);
-    let agree = plain
-        .zip(scaled.chi_square)
-        .is_some_and(|(plain, scaled)| (scaled - plain).abs() <= SAME * plain);
+    let (plain, scaled, agree) = (fit.chi_square, &fit.scaled, needs_no_scaling(fit));
     let (lead, chi_square, rmsea, interval, cfi, tli) = match agree {
         true => ("", plain, fit.rmsea, fit.rmsea_interval, fit.cfi, fit.tli),
         false => (

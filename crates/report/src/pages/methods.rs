@@ -3,7 +3,7 @@
 use super::Detail;
 use crate::Document;
 use gltm_analysis::blocks::{FitBlock, LinkKind};
-use gltm_analysis::{Answer, InputNote, Note, Remark, SampleInfo, Settings};
+use gltm_analysis::{Answer, InputNote, Note, Remark, Settings};
 use itertools::Itertools;
 
 pub(super) const MODEL: &str = "The variables were modelled as the leaves of a tree with hidden inner nodes, in which two \
@@ -47,7 +47,17 @@ const REFERENCES: [(&str, &str); 4] = [
 ];
 
 /// How the rows were prepared.
-fn on_rows(sample: &SampleInfo, settings: &Settings) -> Vec<Option<String>> {
+fn on_rows<T>(answer: &Answer<T>) -> Vec<Option<String>> {
+    let (sample, settings) = (&answer.sample, &answer.settings.shared);
+    let (mut spared, mut lacking, mut has_samples) = (0, 0, false);
+    for note in &answer.notes {
+        match &note.value {
+            Note::Input(InputNote::ItemsNotTransformed(names)) => spared = names.len(),
+            Note::Input(InputNote::CovariatesLacking(rows)) => lacking = *rows,
+            Note::Input(InputNote::Samples(_)) => has_samples = true,
+            _ => (),
+        }
+    }
     let (has_items, dropped) = (sample.kind.has_items, sample.rows_read - sample.n);
     let regression = if has_items {
         "an ordered probit regression of each item, and a linear one of any other variable"
@@ -55,20 +65,28 @@ fn on_rows(sample: &SampleInfo, settings: &Settings) -> Vec<Option<String>> {
         "a linear regression of each variable"
     };
     vec![
-        settings.transform.map(|transform| format!("The analysis was of {}.", transform.result())),
-        (dropped > 0).then(|| {
-            let why = if settings.listwise { ", by listwise deletion" } else { "" };
-            format!("Of {} rows, {dropped} were left out{why}.", sample.rows_read)
+        settings.transform.filter(|_| spared < sample.variables.len()).map(|transform| {
+            let but = if spared > 0 { ", except for ordinal items" } else { "" };
+            format!("The analysis was of {}{but}.", transform.result())
         }),
+        (dropped > 0).then(|| {
+            let why = match lacking {
+                0 if settings.listwise => " by listwise deletion".into(),
+                0 => " for having no value to analyse".into(),
+                _ => format!(", {lacking} of them for a gap in a covariate"),
+            };
+            format!("The analysis left out {dropped} of {} rows{why}.", sample.rows_read)
+        }),
+        has_samples.then(|| "Columns that are samples of one leaf were placed under a hidden node of their own.".into()),
         (settings.block == Some(1)).then(|| "The rows were declared independent.".into()),
         settings.zero_mean.then(|| "The means were taken to be zero.".into()),
         super::covariates(sample).map(|list| format!("Covariates were allowed for by {regression}: {list}.")),
-        sample.independent_groups.map(|count| format!("The rows were not taken as independent: tests and standard errors rest on {count} clusters or blocks of them.")),
+        sample.independent_groups.map(|count| format!("The rows were not taken as independent: all inference rests on {count} clusters or blocks of them.")),
     ]
 }
 
 /// The model, and how it was fitted to this kind of data.
-fn on_fit<T>(fit: &FitBlock, answer: &Answer<T>) -> Vec<Option<String>> {
+fn on_fit<T>(fit: &FitBlock, answer: &Answer<T>, is_tested: bool) -> Vec<Option<String>> {
     let kind = answer.sample.kind;
     let links = fit.links.iter().map(|link| match link.kind {
         LinkKind::Correlation => "freely correlated factors",
@@ -87,10 +105,19 @@ fn on_fit<T>(fit: &FitBlock, answer: &Answer<T>) -> Vec<Option<String>> {
         Some(kind.method),
         has_remark(|remark| *remark == Remark::Polychoric { pairwise: true }).then_some("Each pair used all the rows that answered both."),
         has_remark(|remark| matches!(remark, Remark::SkipAllowedFor(_))).then_some("Because of skip logic, the correlations came from the likelihood of whole rows."),
-        has_remark(|remark| matches!(remark, Remark::NotNormal(_))).then_some("The items' tables departed from normality, and the test allowed for the bias that this may cause."),
-        (!kind.has_items && kind.summary.is_none()).then_some("Neither the test nor the scaled χ² assumes that complete rows are normal."),
-        kind.summary.is_none().then_some("The scaled χ² and its indices were corrected by the variance of the rows' scores."),
-        (!fit.scales.reliability.is_empty()).then_some("Omega is a factor's share of the observed variance of its sum score, with an interval by the delta method."),
+        has_remark(|remark| matches!(remark, Remark::NotNormal(_))).then_some(match is_tested {
+            true => "The items' tables departed from normality, and the test allowed for the bias that this may cause.",
+            false => "The items' tables departed from normality, which may bias their correlations.",
+        }),
+        (is_tested && !kind.has_items && kind.summary.is_none()).then_some("The test does not assume that complete rows are normal."),
+        kind.summary.is_none().then_some(match super::fit::needs_no_scaling(fit) {
+            true => "The plain χ² and its indices are given, as a correction by the variance of the rows' scores moved χ² by a tenth at most.",
+            false => "The scaled χ² and its indices were corrected by the variance of the rows' scores.",
+        }),
+        (!fit.scales.reliability.is_empty()).then_some(
+            "Omega is a factor's share of the observed variance of its sum score, with an interval by the delta method. For it and for \
+             Cronbach's alpha, variables that load against the rest were turned round. AVE is the share of their summed variances that is due to the factor.",
+        ),
     ];
     let of_links = (!links.is_empty()).then(|| format!("The model also had {links}, whose paths add to those products; no variance was below zero."));
     [Some(MODEL.into()), of_links]
@@ -114,8 +141,8 @@ pub(super) fn write<T>(
         "The analysis used gltm {}, command `{}` (seed {seed}, α = {alpha}).",
         answer.version, answer.command
     );
-    let prepared = on_rows(&answer.sample, &answer.settings.shared).into_iter();
-    let fitted = fit.into_iter().flat_map(|fit| on_fit(fit, answer));
+    let prepared = on_rows(answer).into_iter();
+    let fitted = fit.into_iter().flat_map(|fit| on_fit(fit, answer, parts.contains(&TEST)));
     let sentences = prepared
         .chain(fitted)
         .flatten()

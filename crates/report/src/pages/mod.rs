@@ -95,8 +95,8 @@ fn what_was_read(document: &mut Document, sample: &SampleInfo, detail: Detail) {
 
 /// "age (linear), site (4 categories)".
 fn covariates(sample: &SampleInfo) -> Option<String> {
-    let one = |CovariateInfo { name, categories }: &CovariateInfo| match categories {
-        Some(count) => format!("{name} ({count} categories)"),
+    let one = |CovariateInfo { name, categories, levels }: &CovariateInfo| match categories {
+        Some(count) => format!("{name} ({count} categories: {})", crate::words::names(levels, 5)),
         None => format!("{name} (linear)"),
     };
     (!sample.covariates.is_empty()).then(|| sample.covariates.iter().map(one).join(", "))

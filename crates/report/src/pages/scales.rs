@@ -51,10 +51,10 @@ pub(super) fn reliability(document: &mut Document, scales: &Scales, sample: &Sam
     document.heading("Reliability of each factor's sum score");
     document.table(table);
     let sentences = [
-        Some("Omega is the factor's share of the observed variance of the plain sum, and alpha is of the raw values.".into()),
+        Some("Omega is the factor's share of the observed variance of the plain sum.".into()),
         Some(match sample.kind.has_items {
-            true => "Both are of the answers as given, not of the hidden variables behind them; AVE is the mean squared loading.",
-            false => "AVE is the summed squared loadings over the summed variances, in the data's units.",
+            true => "It and alpha are of the answers as given, not of the hidden variables behind them; AVE is the mean squared loading.",
+            false => "AVE is the summed squared loadings over the summed variances. All three are in the units analysed: after any transform, and standardised for a correlation matrix.",
         }.into()),
         all.iter().any(|one| one.hierarchical).then(|| "Hierarchical omega leaves out what the narrower factors add.".into()),
         (!sample.covariates.is_empty()).then(|| "All are of what the covariates leave.".into()),

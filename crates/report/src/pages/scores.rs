@@ -10,11 +10,17 @@ impl Page for Answer<ScoresBody> {
         document.verdict("Each score is a hidden node's mean given the row, on a scale of mean 0 and variance 1.");
         what_was_read(&mut document, &self.sample, detail);
         document.heading("Reliability: each node's squared correlation with its scores");
-        let mut table = Table::new("reliability", &["node", "reliability"]);
-        self.body
-            .nodes
-            .iter()
-            .for_each(|node| table.row([Cell::text(&node.name), Cell::fixed(node.reliability, 3)]));
+        let mut table =
+            Table::new("reliability", &["node", "reliability", "closest variable", "their r"]);
+        for node in &self.body.nodes {
+            let (variable, correlation) = &node.closest;
+            table.row([
+                Cell::text(&node.name),
+                Cell::fixed(node.reliability, 3),
+                Cell::text(variable),
+                Cell::fixed(*correlation, 3),
+            ]);
+        }
         document.table(table);
         notes(&mut document, self);
         document

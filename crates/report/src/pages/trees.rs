@@ -140,7 +140,7 @@ pub(super) fn candidates(
         words::fixed(100.0 * (1.0 - settings.alpha), if settings.alpha < 0.01 { 2 } else { 0 });
     document.heading("Which trees?");
     document.paragraph(match method {
-        Method::Given => "The given trees, most likely first.".into(),
+        Method::Given => "The given trees, most likely first, and numbered in the order given.".into(),
         Method::Exhaustive => format!("Every binary tree was tested ({fitted}). Those that pass are a {level}% confidence set, which holds {passing}."),
         Method::Ranked => format!("Every binary tree was fitted ({fitted}), and of the {tested} most likely, {passing} pass the test."),
         Method::Heuristic => format!(
@@ -156,12 +156,12 @@ pub(super) fn candidates(
     let fits_line = all.iter().all(|candidate| {
         candidate.topology.chars().count() <= if detail == Detail::Full { 160 } else { 70 }
     });
-    // Trees of one size are ranked alike by the likelihood and by both criteria.
-    let differ_in_size = !all.iter().map(|candidate| candidate.df).all_equal();
-    let has_criteria = differ_in_size && all.iter().all(|candidate| candidate.aic.is_some());
+    // A search's trees are of one size, which the likelihood and both criteria rank alike.
+    let has_sizes = method == Method::Given;
+    let has_criteria = has_sizes && all.iter().all(|candidate| candidate.aic.is_some());
     let criteria = ["χ²", "df", "AIC", "BIC"]
         .into_iter()
-        .take(2 * (usize::from(differ_in_size) + usize::from(has_criteria)));
+        .take(2 * (usize::from(has_sizes) + usize::from(has_criteria)));
     let header =
         ["tree", "log-likelihood"].into_iter().chain(criteria.clone()).chain(["p", "passes", "T"]);
     let mut table =
