@@ -315,6 +315,10 @@ fn a_leaf_stands_for_its_samples() {
         &["`cat_shark1`", "--samples"],
     );
     assert!((chi_square("fur.csv --tree '((ape,cat),dog,(elk,fox));'") - whole).abs() < 1e-6);
+    folder.text("sed 's/^cat3/cat33/' map.csv > slip.csv");
+    let slip = "m.csv --samples slip.csv --tree '((ape,cat),dog,(elk,fox));'";
+    folder.refuses(&format!("gltm fit {slip}"), &["`cat33`", "--prune"]);
+    assert!(chi_square(&format!("{slip} --prune")) < whole);
     folder.refuses("gltm fit s.csv --tree '(elk,fox,dog.x);' --samples map.csv", &["--samples"]);
 }
 

@@ -56,15 +56,11 @@ impl Trees {
     pub fn take_samples(&mut self, available: &[String]) -> Result<Option<Note>, AnalysisError> {
         let mut taken = Vec::new();
         for (tree, _) in &mut self.with_leaves {
-            let owners = match self.map.is_empty() {
+            let samples = match self.map.is_empty() {
                 true => samples::by_stems(tree.names(), available)?,
                 false => samples::by_map(&self.map, tree.names(), available)?,
             };
-            let of_leaf = owners
-                .into_iter()
-                .zip(available.iter().cloned())
-                .filter_map(|(leaf, name)| Some((leaf?, name)))
-                .into_group_map();
+            let of_leaf = samples.into_iter().into_group_map();
             if !of_leaf.is_empty() {
                 taken = tree
                     .written()
