@@ -12,6 +12,8 @@ const FEWEST_ROWS: usize = 10;
 const ROUNDED_SUM: f64 = 2e-3;
 /// The same for a mean, in standard deviations. One Gaussian value in forty is so close by chance.
 const ROUNDED_MEAN: f64 = 0.03;
+/// The same for a mean that is printed with many decimals.
+const EXACT_MEAN: f64 = 0.003;
 /// The rows at the foot of a table that may be summaries.
 pub const FOOT_ROWS: usize = 6;
 
@@ -46,9 +48,13 @@ impl Running {
     fn is_summed_up_by(self, value: f64) -> bool {
         let Self([count, sum, squares]) = self;
         let (mean, mean_square) = (sum / count, squares / count);
+        // A few huge values make the deviation too wide a measure, so the last decimal limits it.
+        let decimals = value.to_string().split_once('.').map_or(0, |parts| parts.1.len());
+        let deviation = (mean_square - mean * mean).sqrt();
+        let rounding = 0.1f64.powi(decimals as i32).max(EXACT_MEAN * deviation);
         value != 0.0 && (sum - value).abs() <= ROUNDED_SUM * value.abs()
             || value.fract() != 0.0
-                && (value - mean).abs() <= ROUNDED_MEAN * (mean_square - mean * mean).sqrt()
+                && (value - mean).abs() <= rounding.min(ROUNDED_MEAN * deviation)
     }
 }
 
@@ -88,4 +94,16 @@ pub(crate) fn end_apart(rows: &Rows, first: usize) -> bool {
     let (left, right): (Vec<bool>, Vec<bool>) =
         last_two.map(|(left, right)| (is_filled(left), is_filled(right))).unzip();
     left.contains(&true) != right.contains(&true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn beside_a_huge_value_only_the_mean_itself_is_taken_for_it() {
+        let mut column = Running::default();
+        (0..999).map(|_| 1.0).chain([10_001.0]).for_each(|value| column.add(value, 1.0));
+        assert!(column.is_summed_up_by(11.001) && !column.is_summed_up_by(7.532));
+    }
 }
