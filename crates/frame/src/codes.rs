@@ -6,6 +6,9 @@ use crate::{Fault, Head};
 use gltm_stats::Rows;
 use itertools::Itertools;
 
+/// The first of the codes that look alike on any scale.
+pub(crate) const LEAST_LARGE_CODE: f64 = 66.0;
+
 /// The large codes that nearly everyone uses. One of these is telling; of rarer ones it takes two.
 const USUAL: [f64; 11] = [99., -99., 999., -999., 9999., -9999., -77., -88., 888., -888., 99999.];
 /// The distinct values at each end of a column that are looked at.
@@ -18,7 +21,8 @@ const PLENTY: usize = 12;
 /// Whether a value is like 77, 888, 98 or −997: one digit repeated, or nines before a high digit.
 #[inline]
 pub(crate) fn is_large_code(value: f64) -> bool {
-    if !(66.0..1e9).contains(&value.abs()) || value.fract() != 0.0 {
+    // `fract` would be a call into the C library for every cell.
+    if !(LEAST_LARGE_CODE..1e9).contains(&value.abs()) || value as i64 as f64 != value {
         return false;
     }
     let size = value.abs() as u64;

@@ -20,7 +20,9 @@ pub const FOOT_ROWS: usize = 6;
 /// Whether continuous values have no gap and nothing that may be a code for one, so that their
 /// moments say all that matters.
 pub fn are_plain(values: &[f64]) -> bool {
-    !values.iter().any(|&x| x.is_nan() || is_large_code(x))
+    // Without an early exit, the usual case is vectorised.
+    let are_small = values.iter().fold(true, |all, x| all & (x.abs() < codes::LEAST_LARGE_CODE));
+    are_small || !values.iter().any(|&x| x.is_nan() || is_large_code(x))
 }
 
 /// Says what is wrong, if the rows hold something that would silently distort every correlation.
