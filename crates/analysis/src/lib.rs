@@ -61,7 +61,7 @@ pub use dataset::{Dataset, RowName};
 pub use error::{AnalysisError, Conflict, CurveFault, TreeFault};
 pub use explore::{Candidate, Exploration, Method, explore};
 pub use gltm_fit::{Count, Description, Remark, Scale};
-pub use gltm_frame::{Column, Frame, Idiom, Opt, Reading, Worded};
+pub use gltm_frame::{Array, Column, Frame, Idiom, Opt, Reading, Values, Worded};
 pub use gltm_stats::{Control, PValue, SILENT};
 pub use judge::{Judgement, judge};
 pub use mending::{Holdout, Stop};

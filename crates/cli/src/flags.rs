@@ -208,7 +208,7 @@ pub struct Top {
     pub top: Option<u32>,
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "The answer")]
 pub struct Files {
     /// Also write the answer as one self-contained page

@@ -1,9 +1,9 @@
 //! Printing an answer and saving its files, never over an input.
 
-use crate::flags::{Files, Newick};
+use crate::flags::{Cli, Files, Newick};
 use crate::save::{self, destination, folder_of};
 use anyhow::{Context, Result, bail};
-use gltm_analysis::Outcome;
+use gltm_analysis::{Idiom, Opt, Outcome};
 use gltm_report::{Detail, Document, Page};
 use gltm_tree::Network;
 use std::io::{ErrorKind, Write};
@@ -11,22 +11,36 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 /// Where one answer goes.
-pub struct Output<'a> {
-    json: bool,
-    files: &'a Files,
-    newick: Option<&'a Path>,
+pub struct Output {
+    files: Files,
+    newick: Option<PathBuf>,
     plain_names: bool,
     inputs: Vec<PathBuf>,
-    source: String,
+    /// What a page calls the data.
+    pub source: String,
+    say: Idiom,
+    holds_signals: bool,
 }
 
-impl<'a> Output<'a> {
+/// The fitted model of the commands that have one.
+fn model(outcome: &Outcome) -> Option<&Network> {
+    match outcome {
+        Outcome::Test(answer) => answer.body.fit.as_ref().map(|fit| &fit.network),
+        Outcome::Fit(answer) => Some(&answer.body.fit.network),
+        Outcome::Search(answer) => Some(&answer.body.fit.network),
+        Outcome::Factors(answer) => Some(&answer.body.fit.network),
+        Outcome::Mend(answer) => Some(&answer.body.fit.network),
+        _ => None,
+    }
+}
+
+impl Output {
     /// Checks the destinations before any work is done. The first input names the report.
     pub fn new(
-        json: bool,
-        files: &'a Files,
-        newick: Option<&'a Newick>,
+        files: Files,
+        newick: Option<&Newick>,
         inputs: &[&Path],
+        say: Idiom,
     ) -> Result<Self> {
         let plain_names = newick.is_some_and(|flags| flags.plain_names);
         let newick = newick.and_then(|flags| flags.path.as_deref());
@@ -38,9 +52,10 @@ impl<'a> Output<'a> {
             .iter()
             .map(|&path| if path == Path::new("-") { Path::new("/dev/stdin") } else { path });
         let output = Self {
-            json,
-            files,
-            newick,
+            files: files.clone(),
+            newick: newick.map(Path::to_owned),
+            say,
+            holds_signals: false,
             plain_names,
             inputs: inputs.filter_map(|path| path.canonicalize().ok()).collect(),
             source,
@@ -58,15 +73,33 @@ impl<'a> Output<'a> {
             })
         };
         if let Some(path) = files.report.as_ref().filter(|path| !is_page(path)) {
-            bail!("{}: --report writes a page, so its name must end in .html", path.display());
+            bail!(
+                "{}: {} writes a page, so its name must end in .html",
+                path.display(),
+                say.name(Opt::Report)
+            );
         }
         if newick.is_some() && newick.map(destination) == files.report.as_deref().map(destination) {
-            bail!("--report and --newick name the same file");
+            bail!("{} and {} name the same file", say.name(Opt::Report), say.name(Opt::Newick));
         }
         if let Some(path) = files.export.as_ref().filter(|path| path.exists() && !path.is_dir()) {
-            bail!("{}: --export needs a folder, and this is a file", path.display());
+            bail!(
+                "{}: {} needs a folder, and this is a file",
+                path.display(),
+                say.name(Opt::Export)
+            );
         }
         Ok(output)
+    }
+
+    /// For a process of our own. In another program's, the signals are that program's to handle.
+    pub fn holding_signals(self) -> Self {
+        Self { holds_signals: true, ..self }
+    }
+
+    /// The inputs that must not be written over.
+    pub fn inputs(&self) -> &[PathBuf] {
+        &self.inputs
     }
 
     fn check(&self, path: &Path) -> Result<()> {
@@ -81,23 +114,21 @@ impl<'a> Output<'a> {
         Ok(())
     }
 
-    /// Saves what was asked for, and then prints the answer.
-    pub fn deliver(&self, outcome: &Outcome, quiet: bool) -> Result<()> {
-        tracing::debug!("writing");
-        let tree = match outcome {
-            Outcome::Fit(answer) => Some(&answer.body.fit.network),
-            Outcome::Search(answer) => Some(&answer.body.fit.network),
-            Outcome::Factors(answer) => Some(&answer.body.fit.network),
-            Outcome::Mend(answer) => Some(&answer.body.fit.network),
-            _ => None,
-        };
+    /// Saves the files of an answer that were asked for.
+    pub fn save_answer(&self, outcome: &Outcome) -> Result<()> {
         let wants_page = self.files.report.is_some() || self.files.export.is_some();
-        self.save(tree, wants_page.then(|| outcome.page(&self.source, Detail::Full)))?;
+        self.save(model(outcome), wants_page.then(|| outcome.page(&self.source, Detail::Full)))
+    }
+
+    /// Saves what was asked for, and then prints the answer.
+    pub fn deliver(&self, outcome: &Outcome, cli: &Cli) -> Result<()> {
+        tracing::debug!("writing");
+        self.save_answer(outcome)?;
         let on_screen = || outcome.page(&self.source, Detail::Screen).to_text();
         let text = match outcome {
-            _ if self.json => serde_json::to_string_pretty(outcome)? + "\n",
+            _ if cli.json => serde_json::to_string_pretty(outcome)? + "\n",
             Outcome::Scores(answer) => {
-                if !quiet {
+                if !cli.quiet {
                     remark(on_screen().trim_end());
                 }
                 gltm_report::scores_csv(&answer.body)
@@ -109,9 +140,11 @@ impl<'a> Output<'a> {
 
     /// Saves a tree and a page, as far as they were asked for.
     pub fn save(&self, tree: Option<&Network>, page: Option<Document>) -> Result<()> {
-        let newick = match self.newick.zip(tree) {
+        let newick = match self.newick.as_ref().zip(tree) {
             Some((path, tree)) if self.plain_names => {
-                let plain = tree.with_plain_names().context("with --plain-names")?;
+                let plain = tree
+                    .with_plain_names()
+                    .context(format!("with {}", self.say.name(Opt::PlainNames)))?;
                 Some((path.to_owned(), format!("{plain:#}\n")))
             }
             Some((path, tree)) => Some((path.to_owned(), format!("{tree:#}\n"))),
@@ -126,8 +159,16 @@ impl<'a> Output<'a> {
                 page.files().into_iter().map(|(name, content)| (folder.join(name), content)),
             );
         }
+        self.write(&files)
+    }
+
+    /// Writes these files whole, unless one is an input.
+    pub fn write(&self, files: &[(PathBuf, String)]) -> Result<()> {
         files.iter().try_for_each(|(path, _)| self.check(path))?;
-        save::all(&files)
+        match self.holds_signals && !files.is_empty() {
+            true => save::uninterrupted(|| save::all(files)),
+            false => save::all(files),
+        }
     }
 }
 

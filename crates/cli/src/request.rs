@@ -66,13 +66,12 @@ impl<'a> Job<'a> {
             encoding: flags.encoding.clone(),
             counts: flags.counts,
         };
-        let mut request = Request {
+        let request = Request {
             reading,
             columns: flags.columns.clone(),
             prune: flags.prune,
             ..Request::new(command, seed)
         };
-        request.settings.idiom = FLAGS;
         Self { request, trees, data: None, labels: None, samples: None, files: None, newick: None }
     }
 
@@ -168,11 +167,11 @@ pub fn posterior(flags: &flags::Posterior, seed: u64) -> Job<'_> {
     Job::on(&flags.data, command, seed, flags.tree.as_slice()).top(flags.top)
 }
 
-pub fn tetrads(flags: &flags::Tetrads, seed: u64) -> Result<Job<'_>> {
+pub fn tetrads(flags: &flags::Tetrads, seed: u64, say: Idiom) -> Result<Job<'_>> {
     let four = |text: &String| {
         let names: Vec<String> = text.split([',', '|']).map(|name| name.trim().into()).collect();
         <[String; 4]>::try_from(names)
-            .map_err(|_| anyhow!("--quartet takes four names, not `{text}`"))
+            .map_err(|_| anyhow!("{} takes four names, not `{text}`", say.name(Opt::Quartet)))
     };
     let set = match flags.set {
         Some(Set::Defining) => TetradSet::Defining,
@@ -210,24 +209,23 @@ pub fn cva(flags: &flags::Cva, seed: u64) -> Job<'_> {
 }
 
 /// A file, or with `-` standard input.
-pub fn frame(path: &Path) -> Result<Frame> {
+pub fn frame(path: &Path, say: Idiom) -> Result<Frame> {
     let input = match path == Path::new("-") {
         true => Input::reader("standard input", std::io::stdin().lock()),
         false => Input::file(path),
     };
-    Ok(input.map_err(worded)?.into_frame())
+    Ok(input.map_err(worded(say))?.into_frame())
 }
 
 /// The first two cells of each line of a table, which may or may not begin with a header.
-pub fn samples(path: &Path) -> Result<Vec<[String; 2]>> {
-    let frame = frame(path)?;
+pub fn samples(frame: &Frame, say: Idiom) -> Result<Vec<[String; 2]>> {
     let table = frame
         .table(&Reading { header: true, as_is: true, ..Reading::default() })
-        .map_err(worded)?;
+        .map_err(worded(say))?;
     let [first, second, ..] = table.names() else {
-        bail!("{}: --samples needs two columns", path.display())
+        bail!("{}: {} needs two columns", frame.name(), say.name(Opt::Samples))
     };
-    let columns = table.read_labels(&[0, 1], SILENT).map_err(worded)?;
+    let columns = table.read_labels(&[0, 1], SILENT).map_err(worded(say))?;
     let lines = [(first.as_str(), second.as_str())]
         .into_iter()
         .chain(columns[0].iter().zip(columns[1].iter()));
@@ -235,17 +233,17 @@ pub fn samples(path: &Path) -> Result<Vec<[String; 2]>> {
 }
 
 /// Reads an argument of --tree as a file or as text.
-pub fn tree(argument: &str) -> Result<Given> {
+pub fn tree(argument: &str, say: Idiom) -> Result<Given> {
     let looks_like_text = argument.trim_start().starts_with(['(', '[', '#'])
         || ["=~", "= ~", "~~"].iter().any(|operator| argument.contains(operator))
         || argument.ends_with(';');
     if argument.eq_ignore_ascii_case("star") || looks_like_text && !Path::new(argument).exists() {
-        return Given::parse("--tree", argument).context("--tree");
+        return Given::parse(&say.name(Opt::Tree), argument).context(say.name(Opt::Tree));
     }
-    let text = Input::file(argument).and_then(|file| file.read_text()).map_err(worded)?;
+    let text = Input::file(argument).and_then(|file| file.read_text()).map_err(worded(say))?;
     Given::parse(argument, &text).context(argument.to_owned())
 }
 
-fn worded(fault: FrameError) -> anyhow::Error {
-    anyhow!(fault.words(FLAGS))
+fn worded(say: Idiom) -> impl Fn(FrameError) -> anyhow::Error {
+    move |fault| anyhow!(fault.words(say))
 }

@@ -14,18 +14,12 @@ const MOST_LINKS: usize = 64;
 
 /// Writes every file beside its destination, and then moves them all into place.
 pub fn all(files: &[(PathBuf, String)]) -> Result<()> {
-    if files.is_empty() {
-        return Ok(());
-    }
     let writing = |path: &Path| format!("writing {}", path.display());
-    uninterrupted(|| {
-        let staged =
-            files.iter().map(|(path, content)| stage(path, content).context(writing(path)));
-        for (file, (path, _)) in staged.collect::<Result<Vec<_>>>()?.into_iter().zip(files) {
-            file.persist(destination(path)).map_err(|fault| fault.error).context(writing(path))?;
-        }
-        Ok(())
-    })
+    let staged = files.iter().map(|(path, content)| stage(path, content).context(writing(path)));
+    for (file, (path, _)) in staged.collect::<Result<Vec<_>>>()?.into_iter().zip(files) {
+        file.persist(destination(path)).map_err(|fault| fault.error).context(writing(path))?;
+    }
+    Ok(())
 }
 
 /// The file that writing to a path changes: the end of its links, whether that exists or not.
@@ -54,7 +48,7 @@ fn stage(path: &Path, content: &str) -> std::io::Result<NamedTempFile> {
 }
 
 /// Holds back Ctrl-C and its like until the work has left no temporary file behind.
-fn uninterrupted(work: impl FnOnce() -> Result<()>) -> Result<()> {
+pub fn uninterrupted(work: impl FnOnce() -> Result<()>) -> Result<()> {
     let (is_done, held) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicUsize::new(0)));
     for &signal in TERM_SIGNALS {
         flag::register_usize(signal, held.clone(), signal as usize)?;

@@ -4,7 +4,7 @@ use crate::flags::{Cli, Files, Simulate};
 use crate::output::{Output, print, remark};
 use crate::request::{self, FLAGS};
 use anyhow::{Result, anyhow};
-use gltm_analysis::{AnalysisError, Conflict, Simulation, SimulationOptions, Worded};
+use gltm_analysis::{AnalysisError, Conflict, Idiom, Simulation, SimulationOptions, Worded};
 use rayon::prelude::*;
 use std::fmt::Write as _;
 use std::path::Path;
@@ -12,12 +12,13 @@ use std::path::Path;
 /// Rows that one thread writes out at a time.
 const ROWS: usize = 64;
 
-pub fn run(flags: &Simulate, cli: &Cli) -> Result<()> {
-    let (files, inputs) = (Files::default(), Vec::from_iter(flags.tree.as_ref().map(Path::new)));
-    let output = Output::new(cli.json, &files, Some(&flags.newick), &inputs)?;
-    let worded = |fault: AnalysisError| anyhow!(fault.words(FLAGS));
+/// The simulation, and the checked place that its tree is to be saved in.
+pub fn prepare(flags: &Simulate, seed: u64, say: Idiom) -> Result<(Simulation, Output)> {
+    let inputs = Vec::from_iter(flags.tree.as_ref().map(Path::new));
+    let output = Output::new(Files::default(), Some(&flags.newick), &inputs, say)?;
+    let worded = |fault: AnalysisError| anyhow!(fault.words(say));
     let options = SimulationOptions {
-        tree: flags.tree.as_deref().map(request::tree).transpose()?,
+        tree: flags.tree.as_deref().map(|tree| request::tree(tree, say)).transpose()?,
         leaves: flags.leaves.map(|leaves| leaves as usize),
         edges: match flags.edges[..] {
             [] => None,
@@ -26,9 +27,17 @@ pub fn run(flags: &Simulate, cli: &Cli) -> Result<()> {
         },
         n: flags.n as usize,
     };
-    let simulation = Simulation::new(&options, cli.seed).map_err(worded)?;
-    let whole = cli.json.then(|| simulation.answer()).transpose().map_err(worded)?;
-    output.save(Some(simulation.network()), None)?;
+    Ok((Simulation::new(&options, seed).map_err(worded)?, output))
+}
+
+pub fn run(flags: &Simulate, cli: &Cli) -> Result<()> {
+    let (simulation, output) = prepare(flags, cli.seed, FLAGS)?;
+    let whole = cli
+        .json
+        .then(|| simulation.answer())
+        .transpose()
+        .map_err(|fault| anyhow!(fault.words(FLAGS)))?;
+    output.holding_signals().save(Some(simulation.network()), None)?;
     if let Some(answer) = whole {
         return print(&(serde_json::to_string(&answer)? + "\n")).map(drop);
     }

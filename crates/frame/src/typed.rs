@@ -48,6 +48,23 @@ impl Column {
         Self::new(name, Values::Text(values.into_iter().map(Into::into).collect()))
     }
 
+    /// A column of categories, given as places among `levels` from 1, with NaN for gaps. Ordered ones are
+    /// the steps of an item. Others are text, unless they all spell numbers.
+    pub fn categories(name: &str, places: Vec<f64>, levels: &[String], are_ordered: bool) -> Self {
+        let numbers: Option<Vec<f64>> = match are_ordered {
+            true => Some((1..=levels.len()).map(|place| place as f64).collect()),
+            false => levels.iter().map(|level| number(level)).collect(),
+        };
+        let places = places.into_iter().map(|place| (place as usize).wrapping_sub(1));
+        match numbers {
+            Some(numbers) => Self {
+                value_labels: numbers.iter().copied().zip(levels.iter().cloned()).collect(),
+                ..Self::numbers(name, places.map(|at| numbers.get(at).copied().unwrap_or(f64::NAN)))
+            },
+            None => Self::text(name, places.map(|at| levels.get(at).map_or("", String::as_str))),
+        }
+    }
+
     fn len(&self) -> usize {
         match &self.values {
             Values::Numbers(numbers) => numbers.len(),

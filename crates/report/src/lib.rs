@@ -24,5 +24,5 @@ mod text;
 mod words;
 
 pub use document::{Document, Figure};
-pub use pages::{Detail, Page, scores_csv};
+pub use pages::{Detail, Page, scores_columns, scores_csv};
 pub use table::{Cell, Table, csv_text};

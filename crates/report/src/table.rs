@@ -1,6 +1,7 @@
 //! Tables that keep full precision beside what they show.
 
 use crate::words;
+use gltm_analysis::Column;
 use gltm_stats::PValue;
 use itertools::Itertools;
 use std::borrow::Cow;
@@ -72,6 +73,21 @@ impl Table {
         }
         cells.resize(self.header.len(), Cell::text(""));
         self.rows.push(cells);
+    }
+
+    /// The columns at full precision, with NaN where a column of numbers has none.
+    pub fn columns(&self) -> Vec<Column> {
+        let column = |(at, name): (usize, &String)| {
+            let cells = self.rows.iter().map(|row| &row[at]);
+            match self.is_numeric(at) {
+                true => Column::numbers(
+                    name,
+                    cells.map(|cell| cell.number.flatten().unwrap_or(f64::NAN)),
+                ),
+                false => Column::text(name, cells.map(|cell| &cell.shown)),
+            }
+        };
+        self.header.iter().enumerate().map(column).collect()
     }
 
     pub(crate) fn is_numeric(&self, column: usize) -> bool {

@@ -15,7 +15,7 @@ mod scores;
 mod test;
 mod trees;
 
-pub use scores::scores_csv;
+pub use scores::{scores_columns, scores_csv};
 
 use crate::{Cell, Document, Table, words};
 use gltm_analysis::{Answer, CovariateInfo, Levels, Outcome, SampleInfo};

@@ -2,7 +2,7 @@
 
 use super::{Detail, Page, notes, what_was_read};
 use crate::{Cell, Document, Table};
-use gltm_analysis::{Answer, ScoresBody};
+use gltm_analysis::{Answer, Column, ScoresBody};
 
 impl Page for Answer<ScoresBody> {
     fn page(&self, source: &str, detail: Detail) -> Document {
@@ -27,11 +27,23 @@ impl Page for Answer<ScoresBody> {
     }
 }
 
+/// Each node's scores, and then their standard errors.
+fn numbers(body: &ScoresBody) -> impl Iterator<Item = (String, &Vec<Option<f64>>)> {
+    let errors = body.nodes.iter().map(|node| (format!("{}_se", node.name), &node.standard_errors));
+    body.nodes.iter().map(|node| (node.name.clone(), &node.scores)).chain(errors)
+}
+
+/// The columns of [`scores_csv`], with NaN for rows that were left out.
+pub fn scores_columns(body: &ScoresBody) -> Vec<Column> {
+    let columns = numbers(body).map(|(name, values)| {
+        Column::numbers(&name, values.iter().map(|value| value.unwrap_or(f64::NAN)))
+    });
+    std::iter::once(Column::text(&body.identifier, &body.rows)).chain(columns).collect()
+}
+
 /// The scores as CSV: the rows' names, each node's scores, and then their standard errors.
 pub fn scores_csv(body: &ScoresBody) -> String {
-    let errors = body.nodes.iter().map(|node| (format!("{}_se", node.name), &node.standard_errors));
-    let (names, columns): (Vec<String>, Vec<_>) =
-        body.nodes.iter().map(|node| (node.name.clone(), &node.scores)).chain(errors).unzip();
+    let (names, columns): (Vec<String>, Vec<_>) = numbers(body).unzip();
     let mut writer = csv::Writer::from_writer(Vec::new());
     let header = std::iter::once(&body.identifier)
         .chain(&names)
