@@ -3,7 +3,7 @@
 use serde_json::Value;
 use std::process::Command;
 
-const ORDER: [&str; 13] = [
+const ORDER: [&str; 15] = [
     "gltm-linalg",
     "gltm-stats",
     "gltm-tree",
@@ -16,6 +16,8 @@ const ORDER: [&str; 13] = [
     "gltm-analysis",
     "gltm-report",
     "gltm",
+    "gltm-python",
+    "gltm-r",
     "xtask",
 ];
 
