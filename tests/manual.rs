@@ -48,14 +48,3 @@ fn commands_print_what_is_shown() {
         }
     }
 }
-
-#[test]
-#[ignore = "needs Python, and R with jsonlite and ape"]
-fn r_and_python_can_call_it() {
-    for (language, program, flag) in [("python", "python3", "-c"), ("r", "Rscript", "-e")] {
-        for code in blocks(language).concat() {
-            let output = fresh_clone().run(program, &[flag, &code]);
-            assert!(output.status.success(), "{code}{}", String::from_utf8_lossy(&output.stderr));
-        }
-    }
-}

@@ -4,6 +4,7 @@ mod bench;
 #[cfg(test)]
 mod beside_lavaan;
 mod calibrate;
+mod dist;
 mod examples;
 mod generate;
 mod linked;
@@ -34,6 +35,14 @@ enum Task {
     },
     /// Time gltm beside the alternatives in xtask/baselines
     Bench(Run<bench::Part>),
+    /// Build the Python wheel and the R source package
+    Dist {
+        /// The packages to build [default: both]
+        packages: Vec<dist::Package>,
+        /// Cargo's profile for the wheel
+        #[arg(long, default_value = "release")]
+        profile: String,
+    },
     /// Simulate the examples in docs/examples anew
     Examples,
 }
@@ -164,6 +173,7 @@ fn main() -> Result<()> {
             })
         }
         Task::Bench(run) => run.perform("benchmarks", bench::start(), bench::run),
+        Task::Dist { packages, profile } => dist::build(&packages, &profile),
         Task::Examples => write_all(&root().join("docs/examples"), examples::files()?),
     }
 }

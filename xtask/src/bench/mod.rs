@@ -1,5 +1,6 @@
 //! gltm beside the fastest alternatives, in one run.
 
+mod hosts;
 mod peers;
 mod rig;
 mod scale;
@@ -13,6 +14,8 @@ pub enum Part {
     Peers,
     /// Whole commands on small and large inputs
     Scale,
+    /// The Python and R packages
+    Hosts,
 }
 
 pub fn start() -> Results {
@@ -40,5 +43,6 @@ pub fn run(part: &Part, results: &mut Results) -> Result<()> {
     match part {
         Part::Peers => peers::run(&rig, results),
         Part::Scale => scale::run(&rig, results),
+        Part::Hosts => hosts::run(&rig, results),
     }
 }

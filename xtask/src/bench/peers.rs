@@ -16,7 +16,7 @@ use gltm_stats::{Centring, Rows, SILENT, Sample, Seed};
 use gltm_tetrad::Form;
 use gltm_tree::{AsNetwork, Network, Tree};
 
-struct Race<'a> {
+pub(super) struct Race<'a> {
     rig: &'a Rig,
     results: &'a mut Results,
     table: Table,
@@ -28,11 +28,7 @@ pub fn run(rig: &Rig, results: &mut Results) -> Result<()> {
         "Both sides run on one thread, without start-up or reading, unless a row says otherwise. A fit includes standard errors \
          and χ² on both sides. Times are medians. The alternatives are the scripts in `xtask/baselines`.",
     );
-    let table = Table::new(
-        "peers",
-        &["job", "gltm", "alternative", "its time", "speed-up", "target", "met"],
-    );
-    let mut race = Race { rig, results, table };
+    let mut race = Race::new("peers", rig, results);
     race.posterior()?;
     race.trees()?;
     race.links()?;
@@ -40,7 +36,7 @@ pub fn run(rig: &Rig, results: &mut Results) -> Result<()> {
     race.admixtures()?;
     race.reading()?;
     race.cva()?;
-    race.results.page.table(race.table);
+    race.finish();
     Ok(())
 }
 
@@ -51,8 +47,17 @@ fn whole_fit(rows: &Rows, tree: &impl AsNetwork) -> Result<Fit> {
     Ok(fit)
 }
 
-impl Race<'_> {
-    fn add(&mut self, job: &str, ours: f64, (rival, theirs): (&str, f64), target: f64) {
+impl<'a> Race<'a> {
+    pub fn new(id: &str, rig: &'a Rig, results: &'a mut Results) -> Self {
+        let header = ["job", "gltm", "alternative", "its time", "speed-up", "target", "met"];
+        Self { rig, results, table: Table::new(id, &header) }
+    }
+
+    pub fn finish(self) {
+        self.results.page.table(self.table);
+    }
+
+    pub fn add(&mut self, job: &str, ours: f64, (rival, theirs): (&str, f64), target: f64) {
         let times = |ratio: f64| Cell::number(ratio, |ratio| format!("{ratio:.1}×"));
         let met = self.results.check(job, theirs / ours >= target);
         self.table.row([
