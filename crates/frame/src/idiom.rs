@@ -117,7 +117,10 @@ impl Idiom {
 
     /// A command with an option, in backticks.
     pub fn command_with(self, name: &str, option: Opt) -> String {
-        format!("`{} {}`", (self.command)(name), self.name(option).trim_matches('`'))
+        match self.name(option) {
+            keyword if keyword.starts_with('`') => format!("{} with {keyword}", self.command(name)),
+            flag => format!("`{} {flag}`", (self.command)(name)),
+        }
     }
 }
 

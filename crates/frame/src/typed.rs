@@ -49,11 +49,16 @@ impl Column {
     }
 
     /// A column of categories, given as places among `levels` from 1, with NaN for gaps. Ordered ones are
-    /// the steps of an item. Others are text, unless they all spell numbers.
+    /// the steps of an item, which keep their own values if those are rising whole numbers. Others are text,
+    /// unless they all spell numbers.
     pub fn categories(name: &str, places: Vec<f64>, levels: &[String], are_ordered: bool) -> Self {
-        let numbers: Option<Vec<f64>> = match are_ordered {
-            true => Some((1..=levels.len()).map(|place| place as f64).collect()),
-            false => levels.iter().map(|level| number(level)).collect(),
+        let spelt: Option<Vec<f64>> = levels.iter().map(|level| number(level)).collect();
+        let are_steps = |all: &Vec<f64>| all.is_sorted() && all.iter().all(|x| x.fract() == 0.0);
+        let numbers = match are_ordered {
+            true => spelt
+                .filter(are_steps)
+                .or(Some((1..=levels.len()).map(|place| place as f64).collect())),
+            false => spelt,
         };
         let places = places.into_iter().map(|place| (place as usize).wrapping_sub(1));
         match numbers {

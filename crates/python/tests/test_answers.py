@@ -42,10 +42,23 @@ def test_ordered_categories_are_items_and_every_kind_of_gap_is_one():
     assert chi_square(ITEMS.fillna(-99), na=-99) == expected
 
 
-def test_scores_are_named_by_the_index():
+def test_an_index_is_no_variable_but_names_the_scores_and_can_be_a_cluster():
     kept = ROWS[ROWS.a > -1]
-    scores = gltm.scores(kept, MODEL).tables.scores
-    assert list(scores.iloc[:, 0].astype(int)) == list(kept.index)
+    assert gltm.scores(kept, MODEL).tables.scores.index.equals(kept.index)
+    assert gltm.fit(kept, "star", columns=[1, 2, 3, 4]).sample.variables == ["a", "b", "c", "d"]
+    families = ROWS.set_index(pandas.Index(2**60 + numpy.arange(300) // 3, name="family"))
+    assert gltm.fit(families, MODEL, cluster="family").sample.independent_groups == 100
+
+
+def test_codes_for_a_gap_are_found_among_categories_and_short_floats():
+    expected = gltm.fit(ITEMS, MODEL).fit.chi_square
+    coded = ITEMS.fillna(-99).apply(pandas.Categorical, ordered=True)
+    assert chi_square(coded, na=-99) == expected
+    worded = coded.assign(a=coded.a.cat.rename_categories({-99: "skipped"}))
+    assert chi_square(worded, na="skipped") == expected
+    short = ITEMS.fillna(-99.9).astype("float32")
+    assert chi_square(short, na=-99.9) == expected
+    assert chi_square(polars.DataFrame({name: short[name].values for name in short}), na=-99.9) == expected
 
 
 def test_an_array_is_read_with_its_observations_first():

@@ -57,8 +57,9 @@ class Answer:
     prints as the program's text, shows the report in a notebook, and can be given as a `tree`.
     """
 
-    def __init__(self, reply: _native.Reply | _Kept) -> None:
+    def __init__(self, reply: _native.Reply | _Kept, index: Any = None) -> None:
         self._reply = reply
+        self._index = index
 
     def to_dict(self) -> dict[str, Any]:
         """What the program prints with `--json`, but that notes name keywords instead of flags."""
@@ -68,7 +69,11 @@ class Answer:
     @cached_property
     def tables(self) -> Fields:
         """The report's tables as pandas data frames by name, such as `loadings`, `scores` or `rows`."""
-        return Fields({name: _data_frame(columns) for name, columns in self._report[1]})
+        tables = Fields({name: _data_frame(columns) for name, columns in self._report[1]})
+        if self._index is not None:
+            # pandas aligns by index, so scores must have that of their rows. Summaries at the foot have none.
+            tables.scores.index = self._index[: len(tables.scores)]
+        return tables
 
     def save_report(self, path: str | PathLike[str]) -> None:
         """Write the report as one self-contained page, whose name must end in .html."""
@@ -99,9 +104,9 @@ class Answer:
         page = html.escape(self._report[0])
         return f'<iframe sandbox="allow-downloads" srcdoc="{page}" style="width:100%;height:40em"></iframe>'
 
-    def __reduce__(self) -> tuple[type[Answer], tuple[_Kept]]:
+    def __reduce__(self) -> tuple[type[Answer], tuple[_Kept, Any]]:
         reply = self._reply
-        return Answer, (_Kept((reply.json(), reply.text(), self._report, reply.inputs())),)
+        return Answer, (_Kept((reply.json(), reply.text(), self._report, reply.inputs())), self._index)
 
 
 def _data_frame(columns: list[tuple[str, bytes | list[str]]]) -> pandas.DataFrame:
@@ -112,4 +117,8 @@ def _data_frame(columns: list[tuple[str, bytes | list[str]]]) -> pandas.DataFram
     frame = pandas.DataFrame(dict(enumerate(values)))
     frame.columns = pandas.Index([name for name, _ in columns])
     # A matrix names its rows in a column without a name.
-    return frame.set_index("").rename_axis(None) if columns[0][0] == "" else frame
+    return (
+        frame.set_index("").rename_axis(None)
+        if columns[0][0] == "" and isinstance(columns[0][1], list)
+        else frame
+    )

@@ -6,7 +6,9 @@ from typing import Any
 
 from . import _native
 from ._answer import Answer
-from ._tables import hand_over
+from ._tables import Handover, as_text, libraries
+
+_TABLES = ("data", "labels", "samples")
 
 
 def call(command: str, **keywords: Any) -> Answer:
@@ -14,16 +16,21 @@ def call(command: str, **keywords: Any) -> Answer:
     given = {name: value for name, value in keywords.items() if value is not None}
     if isinstance(given.get("samples"), Mapping):
         given["samples"] = {"column": list(given["samples"]), "leaf": list(given["samples"].values())}
-    data, labels, samples = (_held(given, name) for name in ("data", "labels", "samples"))
-    texts = [(name, _groups(value)) for name, value in given.items()]
-    return Answer(_native.run(command, texts, data, labels, samples))
+    tables = {name: given.pop(name) for name in _TABLES if not _is_path(given.get(name, ""))}
+    texts = {name: _groups(value) for name, value in given.items()}
+    flat = {name: [text for group in groups for text in group] for name, groups in texts.items()}
+    data, labels, samples = (
+        Handover(name, tables[name], flat if name == "data" else {}).table if name in tables else None
+        for name in _TABLES
+    )
+    reply = _native.run(command, list(texts.items()), data, labels, samples)
+    if command != "scores" or "pandas" not in libraries(tables.get("data")):
+        return Answer(reply)
+    return Answer(reply, tables["data"].columns if given.get("transpose") else tables["data"].index)
 
 
-def _held(given: dict[str, Any], name: str) -> _native.Table | None:
-    """Take a table out of the keywords, and leave a path there."""
-    if name not in given or isinstance(given[name], str | os.PathLike):
-        return None
-    return hand_over(name, given.pop(name))
+def _is_path(value: Any) -> bool:
+    return isinstance(value, str | os.PathLike)
 
 
 def _is_list(value: Any) -> bool:
@@ -41,6 +48,4 @@ def _text(value: Any) -> str:
         return str(value.model if value.command == "mend" else value.tree)
     if isinstance(value, os.PathLike | bytes):
         return os.fsdecode(value)
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return str(value)
+    return as_text(value)

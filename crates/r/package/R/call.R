@@ -20,7 +20,7 @@ run <- function(command, keywords) {
   }
   is_path <- function(value) is.character(value) && length(value) == 1
   is_held <- names(keywords) %in% c("data", "labels", "samples") & !vapply(keywords, is_path, NA)
-  tables <- Map(hand_over, keywords[is_held], names(keywords)[is_held])
+  tables <- Map(hand_over, keywords[is_held], names(keywords)[is_held], list(keywords))
   texts <- Map(as_groups, keywords[!is_held], names(keywords)[!is_held])
 
   job <- checked(.Call(native_start, command, texts, tables))
@@ -34,7 +34,7 @@ run <- function(command, keywords) {
 # A keyword's values as text, in groups.
 as_groups <- function(value, name) {
   if (inherits(value, "phylo")) {
-    list(enc2utf8(ape::write.tree(value)))
+    list(phylo_text(value))
   } else if (inherits(value, "multiPhylo")) {
     lapply(seq_along(value), function(k) as_groups(value[[k]], name)[[1]])
   } else if (inherits(value, "gltm")) {

@@ -18,7 +18,7 @@ gltm_tables <- function(answer) {
   lapply(form(answer, "tables"), function(columns) {
     table <- list2DF(columns)
     # A matrix names its rows in a column without a name.
-    if (names(columns)[1] != "") return(table)
+    if (names(columns)[1] != "" || !is.character(columns[[1]])) return(table)
     structure(table[-1], row.names = make.unique(columns[[1]]))
   })
 }
@@ -52,7 +52,11 @@ print.gltm_summary <- function(x, digits = 3, ...) {
 }
 
 as.data.frame.gltm <- function(x, ...) {
-  if (x$command %in% c("scores", "simulate")) gltm_tables(x)[[1]] else tidy(x)
+  if (!x$command %in% c("scores", "simulate")) return(tidy(x))
+  table <- gltm_tables(x)[[1]]
+  data <- form(x, "keywords")[["data"]]
+  if (NROW(data) == nrow(table) && has_row_names(data)) rownames(table) <- make.unique(rownames(data))
+  table
 }
 
 tidy.gltm <- function(x, ...) {
@@ -108,16 +112,4 @@ predict.gltm <- function(object, ...) {
     "factors", "bootstrap", "collapse", "most", "outgroup"
   )
   as.data.frame(run("scores", c(keywords[setdiff(names(keywords), of_answer)], list(tree = object))))
-}
-
-as.phylo.gltm <- function(x, ...) { # nolint: object_name_linter.
-  text <- model_text(x)
-  if (!startsWith(text, "(") || length(x[["fit"]]$links) > 0) {
-    refuse("this model has links, which a `phylo` cannot hold")
-  }
-  tree <- ape::read.tree(text = text)
-  unquoted <- function(labels) gsub("''", "'", sub("^'(.*)'$", "\\1", labels))
-  tree$tip.label <- unquoted(tree$tip.label)
-  if (!is.null(tree$node.label)) tree$node.label <- unquoted(tree$node.label)
-  tree
 }

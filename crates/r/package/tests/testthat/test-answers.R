@@ -23,6 +23,27 @@ test_that("ordered factors and labelled columns are items, with their gaps", {
   expect_equal(gltm_fit(labelled, model)$sample$labels$a, "An item")
 })
 
+test_that("row names are no variable, and name the scores", {
+  kept <- rows[rows$a > -1, ]
+  expect_equal(gltm_fit(kept, "star", columns = 1:4)$sample$variables, c("a", "b", "c", "d"))
+  expect_equal(rownames(predict(gltm_fit(kept, model))), rownames(kept))
+  expect_equal(chi_square(t(rows), transpose = TRUE), chi_square(rows))
+})
+
+test_that("a code for a gap is found among a factor's levels", {
+  items$a[1:20] <- NA
+  coded <- as.data.frame(lapply(items, function(values) ordered(replace(values, is.na(values), -99))))
+  expect_equal(chi_square(coded, na = -99), chi_square(items))
+})
+
+test_that("odd labels survive the way to a phylo and back", {
+  odd <- stats::setNames(rows, c("Homo sapiens", "a_b", "O'Brien (x)", "d:e", "L1", "h"))
+  best <- gltm_search(odd, bootstrap = 5)
+  tree <- ape::as.phylo(best)
+  expect_setequal(tree$tip.label, names(odd))
+  expect_equal(gltm_fit(odd, tree)$fit$chi_square, best$fit$chi_square, tolerance = 1e-5)
+})
+
 test_that("a factor of numbers is a categorical covariate", {
   answer <- gltm_fit(cbind(rows, dose = factor(rep(c(1, 5, 20), 100))), model, covariates = "dose")
   expect_equal(answer$sample$covariates[[1]]$categories, 3)

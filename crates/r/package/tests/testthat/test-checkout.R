@@ -33,6 +33,7 @@ test_that("every command gives the program's JSON, from a path and from a data f
     for (data in inputs) {
       answer <- do.call(paste0("gltm_", call$command), c(data, call$keywords))
       expect_equal(comparable(unclass(answer)), expected, tolerance = 1e-6, info = call$command)
+      expect_output(print(summary(answer)))
     }
   }
 })
