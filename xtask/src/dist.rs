@@ -54,7 +54,9 @@ fn source_package(out: &Path) -> Result<()> {
     let sources = run(vendor.args(["vendor", "--respect-source-config"]).current_dir(&rust))?;
     fs::create_dir(rust.join(".cargo"))?;
     fs::write(rust.join(".cargo/config.toml"), sources)?;
-    run(Command::new("tar").args(["-czf", "gltm/src/rust.tar.gz", "rust"]).current_dir(&scratch))?;
+    run(Command::new("tar")
+        .args(["-czf", "gltm/tools/rust.tar.gz", "rust"])
+        .current_dir(&scratch))?;
     run(Command::new("R").args(["CMD", "build"]).arg(&package).current_dir(out)).map(drop)
 }
 

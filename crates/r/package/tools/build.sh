@@ -13,6 +13,6 @@ folder=$profile
 [ "$profile" != dev ] || folder=debug
 
 trap 'rm -rf rust' EXIT
-tar -xzf rust.tar.gz
+tar -xzf ../tools/rust.tar.gz
 (cd rust && cargo build --offline --quiet --package gltm-r --profile "$profile" --target-dir target ${target:+--target "$target"})
 cp "rust/target/$target/$folder/libgltm_r.a" .
