@@ -3,11 +3,10 @@
 use super::uncertainty::Uncertainty;
 use super::{FitBlock, LinkRow, Share};
 use crate::note::Noted;
-use crate::{AnalysisError, Control, FitNote, Settings};
+use crate::{AnalysisError, Control, FitNote};
 use gltm_fit::{Fit, Proposal, Scout, changed_term};
 use gltm_stats::effort::mending as effort;
 use gltm_tree::{Change, ChangeKind, Network};
-use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -141,18 +140,18 @@ pub struct Explanation {
     pub p_value: f64,
 }
 
-/// The best explanations of a fit's misfit.
+/// The `top` best explanations of a fit's misfit.
 pub(crate) fn explain(
     fit: &Fit,
     block: &FitBlock,
-    settings: &Settings,
+    top: usize,
     control: Control,
 ) -> Noted<Vec<Explanation>> {
     if fit.network().terms().len() > effort::EXPLAINED {
         return (Vec::new(), vec![FitNote::TooLargeToExplain.into()]);
     }
     tracing::debug!("looking for explanations");
-    match explanations(fit, block.noise(), settings, control) {
+    match explanations(fit, block.noise(), top, control) {
         Ok(found) => (found, Vec::new()),
         Err(fault) => (Vec::new(), vec![FitNote::NotExplained(fault).into()]),
     }
@@ -161,22 +160,15 @@ pub(crate) fn explain(
 fn explanations(
     fit: &Fit,
     noise: f64,
-    settings: &Settings,
+    top: usize,
     control: Control,
 ) -> Result<Vec<Explanation>, AnalysisError> {
     let (network, terms) = (fit.network(), fit.network().terms().len());
     let scout = Scout::new(fit.estimate(), fit.implied(), noise, None, control.quiet())?;
-    let mut best = scout.proposals(
-        &scout.refit(network)?,
-        effort::refitted_to_explain(terms),
-        settings.top,
-    )?;
-    best.truncate(settings.top);
+    let mut best =
+        scout.proposals(&scout.refit(network)?, effort::refitted_to_explain(terms), top)?;
+    best.truncate(top);
     let p_values = scout.p_values(fit, &Vec::from_iter(best.iter().map(|one| one.change)))?;
-    // The scout's likelihood can flatter a change that the rows themselves do not bear out.
-    let ranked =
-        best.into_iter().zip(p_values).sorted_by_key(|&(_, p_value)| p_value > settings.alpha);
-    let (best, p_values): (Vec<Proposal>, Vec<f64>) = ranked.unzip();
     let row = |(place, proposal): (usize, &Proposal)| {
         let whole = || {
             let changed = network.changed(proposal.change, None).ok()?;
@@ -191,8 +183,7 @@ fn explanations(
     let rows: Vec<ChangeRow> = best.par_iter().enumerate().map(row).collect();
     let mut leader = 0;
     let explanation = |(place, change): (usize, ChangeRow)| {
-        let is_tied = best[place].ties_with(&best[leader]) && best[leader].ties_with(&best[place]);
-        leader = if is_tied { leader } else { place };
+        leader = if best[place].ties_with(&best[leader]) { leader } else { place };
         // A change is at least as sure as one that explains less.
         let p_value = p_values[place..].iter().copied().fold(1.0, f64::min);
         Explanation { rank: leader + 1, change, gain: best[place].gain, p_value }

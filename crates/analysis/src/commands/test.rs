@@ -140,7 +140,7 @@ pub fn test_networks(
         misfit = Misfit::new(&leader.fit, test, (&evidence, implied.as_ref()), settings.top)?;
         groups = keep(&mut notes, test_groups(&estimate, leader.fit.network(), settings, control));
         if verdict == Verdict::Rejected {
-            explanations = keep(&mut notes, explain(&leader.fit, block, settings, control));
+            explanations = keep(&mut notes, explain(&leader.fit, block, settings.top, control));
         }
         if verdict == Verdict::Rejected && !trees.is_empty() && estimate.m() > 3 {
             nearby = keep(&mut notes, look_nearby(&leader.fit, settings, control));
