@@ -7,6 +7,7 @@ const PROBE: &str = r#"<script>
 const faults = [];
 addEventListener("error", event => faults.push("error: " + (event.message || event.target.outerHTML)), true);
 addEventListener("load", () => {
+  document.querySelectorAll("details").forEach(section => section.open = true);
   for (const request of performance.getEntriesByType("resource")) faults.push("request: " + request.name);
   for (const link of document.querySelectorAll("[src], [href]:not([href^='data:'])")) faults.push("link: " + link.outerHTML);
   if (document.querySelector("body b")) faults.push("a name became markup");
@@ -33,10 +34,10 @@ fn reports_load_cleanly_and_names_stay_text() {
     folder.text("gltm simulate --leaves 100 --n 300 --newick large.nwk > large.csv");
     let sandbox = if folder.text("id -u").trim() == "0" { "--no-sandbox" } else { "" };
     for (command, expected) in [
-        ("test quoted.csv --tree quoted.nwk", "drawn=true figures=2"),
-        ("search quoted.csv", "drawn=true figures=2"),
-        ("test holzinger.csv --tree holzinger.nwk", "drawn=false figures=2"),
-        ("fit large.csv --tree large.nwk", "drawn=false figures=2"),
+        ("test quoted.csv --tree quoted.nwk", "drawn=true figures=3"),
+        ("search quoted.csv", "drawn=true figures=3"),
+        ("test holzinger.csv --tree holzinger.nwk", "drawn=false figures=3"),
+        ("fit large.csv --tree large.nwk", "drawn=false figures=3"),
         ("cva curves.csv --group strain --unit condition", "drawn=false figures=4"),
     ] {
         folder.text(&format!("gltm {command} --report report.html"));
